@@ -1,0 +1,1 @@
+"""Makes this folder's files importable resources of the installed package."""

@@ -1,0 +1,3 @@
+"""A workbench for translating with morphs instead of words."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,3 @@
+from smt_morph.cli.main import main
+
+main()

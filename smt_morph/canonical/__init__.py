@@ -1,0 +1,1 @@
+"""Supervised canonical segmentation. PyTorch is imported only when a network runs."""

@@ -1,0 +1,5 @@
+"""Compare translations."""
+
+from smt_morph.cli.options import command_group
+
+app = command_group("Compare translations.")

@@ -1,0 +1,5 @@
+"""Run experiments."""
+
+from smt_morph.cli.options import command_group
+
+app = command_group("Run experiments.")

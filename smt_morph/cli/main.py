@@ -1,0 +1,63 @@
+"""The `smt-morph` command."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from smt_morph import __version__
+from smt_morph.cli import (
+    align,
+    canonical,
+    compare,
+    europarl,
+    experiment,
+    lm,
+    morphs,
+    moses,
+    phrases,
+    report,
+    system,
+)
+from smt_morph.cli.options import command_group
+from smt_morph.support.errors import InputError
+from smt_morph.support.progress import show_progress
+
+app = command_group("Translate morphologically rich languages with morphs instead of words.")
+for module in (experiment, report, system, compare, align):
+    app.add_typer(module.app)
+for module in (phrases, morphs, lm, moses, europarl, canonical):
+    app.add_typer(module.app, name=module.__name__.rpartition(".")[2])
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"smt-morph {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _start(
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Report no progress.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    if not quiet:
+        show_progress()
+
+
+def main() -> None:
+    # Our own threads use the cores; idle BLAS threads would only spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+    try:
+        app(prog_name="smt-morph")
+    except (InputError, OSError) as error:
+        named = isinstance(error, OSError) and error.filename
+        cause = f"{error.filename}: {error.strerror}" if named else error  # type: ignore[union-attr]
+        print(f"smt-morph: {cause}", file=sys.stderr)
+        sys.exit(2)

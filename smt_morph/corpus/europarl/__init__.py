@@ -1,0 +1,1 @@
+"""Fetching, reading, aligning and splitting Europarl."""

@@ -1,0 +1,77 @@
+"""The one reader and writer of text files."""
+
+import io
+import lzma
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Sized
+from pathlib import Path
+from unicodedata import normalize
+
+from xopen import xopen
+
+from smt_morph.support.errors import InputError
+from smt_morph.support.files import replacing
+
+MAX_LINE_LENGTH = 1_000_000
+STANDARD_STREAM = "-"
+
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+def display_name(path: str | Path) -> str:
+    return "standard input" if str(path) == STANDARD_STREAM else str(path)
+
+
+def read_lines(path: str | Path, encoding: str = "utf-8") -> Iterator[str]:
+    """The lines of a plain or compressed file, or of standard input ("-"), as they arrive.
+
+    Only LF ends a line. Lines come composed (NFC), without their ending or a byte-order mark.
+    """
+    name, number = display_name(path), 0
+    try:
+        with io.TextIOWrapper(
+            xopen(str(path), "rb", threads=0), encoding, "surrogateescape", newline="\n"
+        ) as stream:
+            while line := stream.readline(MAX_LINE_LENGTH + 2):
+                line = line.rstrip("\r\n").lstrip("\ufeff")
+                if not line.isprintable() and ("\0" in line or _UNDECODED.search(line)):
+                    raise UnicodeError
+                number += 1
+                if len(line) > MAX_LINE_LENGTH:
+                    raise InputError(f"{name}, line {number}: is past the limit of 1 MB a line")
+                yield normalize("NFC", line)
+    except UnicodeError:
+        raise InputError(
+            f"{name}, line {number + 1}: not {encoding} text; unless it is a binary file, "
+            "name its encoding with --encoding (such as latin-1 or utf-16)"
+        ) from None
+    except LookupError:
+        raise InputError(f"--encoding {encoding}: no such encoding") from None
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        cause = getattr(error, "strerror", None) or f"damaged compressed file ({error})"
+        raise InputError(f"{name}: {cause}") from None
+
+
+def read_text(path: str | Path, encoding: str = "utf-8") -> str:
+    return "\n".join(read_lines(path, encoding))
+
+
+def write_lines(path: str | Path, lines: Iterable[str]) -> None:
+    """Write UTF-8 lines, compressed if the name says so, whole or not at all."""
+    with (
+        replacing(Path(path)) as draft,
+        xopen(draft, "wt", threads=0, encoding="utf-8", newline="\n") as stream,
+    ):
+        stream.writelines(f"{line}\n" for line in lines)
+
+
+def check_parallel(*texts: tuple[str | Path, Sized]) -> None:
+    """Refuse named texts that differ in their number of lines."""
+    first_path, first = texts[0]
+    for path, text in texts[1:]:
+        if len(text) != len(first):
+            raise InputError(
+                f"{display_name(first_path)} has {len(first)} lines but {display_name(path)} "
+                f"has {len(text)}; they must match line by line"
+            )

@@ -1,0 +1,58 @@
+"""Parallel text and its cleaning."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from pydantic import Field
+
+from smt_morph.corpus.lines import check_parallel
+from smt_morph.corpus.text import Corpus, read_corpus
+from smt_morph.support.errors import InputError
+from smt_morph.support.progress import log
+from smt_morph.support.settings import Settings
+from smt_morph.support.storage import stored
+
+
+@stored("bitext")
+@dataclass(frozen=True, eq=False)
+class Bitext:
+    source: Corpus
+    target: Corpus
+
+    def __post_init__(self) -> None:
+        check_parallel(("the source", self.source), ("the target", self.target))
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def select(self, rows: np.ndarray) -> "Bitext":
+        return Bitext(self.source.select(rows), self.target.select(rows))
+
+    def reversed(self) -> "Bitext":
+        return Bitext(self.target, self.source)
+
+
+@stored("cleaning-settings")
+class CleaningSettings(Settings):
+    max_words: int = Field(80, ge=1)
+    max_ratio: float = Field(9.0, ge=1)
+
+
+def read_bitext(source: str | Path, target: str | Path, encoding: str = "utf-8") -> Bitext:
+    sides = read_corpus(source, encoding), read_corpus(target, encoding)
+    check_parallel(*zip((source, target), sides))
+    return Bitext(*sides)
+
+
+def clean_pairs(source: Corpus, target: Corpus, settings: CleaningSettings) -> np.ndarray:
+    """The numbers of the pairs worth training on. Give it words, so all units share the choice."""
+    shorter = np.minimum(source.lengths, target.lengths)
+    longer = np.maximum(source.lengths, target.lengths)
+    keep = (shorter > 0) & (longer <= settings.max_words) & (longer <= settings.max_ratio * shorter)
+    empty = int(np.sum(shorter == 0))
+    dropped = f"{empty} with an empty side, {np.sum(~keep) - empty} too long or too uneven"
+    if not keep.any():
+        raise InputError(f"no sentence pair is left to train on: {dropped}")
+    log.info("training on %d of %d sentence pairs; dropped %s", keep.sum(), len(keep), dropped)
+    return np.flatnonzero(keep)

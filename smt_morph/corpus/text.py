@@ -1,0 +1,115 @@
+"""Text as integers: a vocabulary, one flat array of token numbers, and sentence offsets."""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count, pairwise, repeat
+from pathlib import Path
+
+import numpy as np
+
+from smt_morph.corpus.lines import display_name, read_lines
+from smt_morph.support.errors import InputError
+from smt_morph.support.ragged import take_rows
+from smt_morph.support.storage import stored
+
+
+@stored("vocabulary")
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """Distinct strings, numbered from 0. No string is special."""
+
+    spelling: np.ndarray
+    """UTF-8 bytes, with a line feed after each word."""
+
+    @classmethod
+    def of(cls, words: Iterable[str]) -> "Vocabulary":
+        return cls(np.frombuffer(bytearray("\n".join([*words, ""]), "utf-8"), np.uint8))
+
+    @cached_property
+    def words(self) -> list[str]:
+        return self.spelling.tobytes().decode().split("\n")[:-1]
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return dict(zip(self.words, count()))
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def ids(self, words: Iterable[str], missing: int = -1) -> np.ndarray:
+        return np.fromiter(map(self.index.get, words, repeat(missing)), np.int32)
+
+
+@stored("corpus")
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Sentences. Sentence `n` is `tokens[offsets[n]:offsets[n + 1]]`, and may be empty."""
+
+    vocabulary: Vocabulary
+    tokens: np.ndarray  # int32
+    offsets: np.ndarray  # int64
+
+    @classmethod
+    def from_sentences(cls, sentences: Iterable[Sequence[str]]) -> "Corpus":
+        """Words are numbered as they first appear."""
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        tokens, offsets = array("i"), array("q", [0])
+        for sentence in sentences:
+            tokens.extend(map(numbers.__getitem__, sentence))
+            offsets.append(len(tokens))
+        return cls(Vocabulary.of(numbers), np.array(tokens, np.int32), np.array(offsets, np.int64))
+
+    @classmethod
+    def from_lines(cls, lines: Iterable[str]) -> "Corpus":
+        """Any run of white space separates tokens."""
+        return cls.from_sentences(map(str.split, lines))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def counts(self) -> np.ndarray:
+        """How often each word of the vocabulary occurs."""
+        return np.bincount(self.tokens, minlength=len(self.vocabulary))
+
+    def sentence(self, number: int) -> list[str]:
+        words = self.vocabulary.words
+        return [words[t] for t in self.tokens[self.offsets[number] : self.offsets[number + 1]]]
+
+    def sentences(self) -> Iterator[list[str]]:
+        word = self.vocabulary.words.__getitem__
+        for start, end in pairwise(self.offsets.tolist()):
+            yield list(map(word, self.tokens[start:end].tolist()))
+
+    def lines(self) -> Iterator[str]:
+        return map(" ".join, self.sentences())
+
+    def select(self, rows: np.ndarray) -> "Corpus":
+        """The sentences with these numbers, over the same vocabulary."""
+        positions, offsets = take_rows(self.offsets, rows)
+        return Corpus(self.vocabulary, self.tokens[positions], offsets)
+
+    def compact(self) -> "Corpus":
+        """The same sentences, without the words that do not occur."""
+        used = self.counts() > 0
+        vocabulary = Vocabulary.of(self.vocabulary.words[t] for t in np.flatnonzero(used))
+        return Corpus(vocabulary, (np.cumsum(used, dtype=np.int32) - 1)[self.tokens], self.offsets)
+
+    def rewrite(self, replacements: "Corpus") -> "Corpus":
+        """Each word replaced by the sentence of `replacements` that has the word's number."""
+        positions, starts = take_rows(replacements.offsets, self.tokens)
+        return Corpus(replacements.vocabulary, replacements.tokens[positions], starts[self.offsets])
+
+
+def read_corpus(path: str | Path, encoding: str = "utf-8") -> Corpus:
+    """A tokenised text file that holds at least one token."""
+    corpus = Corpus.from_lines(read_lines(path, encoding))
+    if not len(corpus.tokens):
+        raise InputError(f"{display_name(path)}: has no text")
+    return corpus

@@ -1,0 +1,1 @@
+"""Translation options, search and n-best lists."""

@@ -1,0 +1,1 @@
+"""Experiment files, the result store and the runners of the stage graph."""

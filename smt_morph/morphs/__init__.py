@@ -1,0 +1,1 @@
+"""Unsupervised segmentation, morph labels and joining."""

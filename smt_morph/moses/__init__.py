@@ -1,0 +1,1 @@
+"""Moses' file formats, and the engine that drives an installed Moses."""

@@ -1,0 +1,1 @@
+"""What every stage leans on: errors, kernels, threads, storage, progress and the stage graph."""

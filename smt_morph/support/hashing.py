@@ -1,0 +1,81 @@
+"""Hashing inside kernels: a mixer, an open-addressing table and a random number generator."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from smt_morph.support.jit import inline
+
+EMPTY = -1
+"""The key of a free slot, and so the one key that a table cannot hold."""
+
+
+class IntTable(NamedTuple):
+    """A map from int64 to int32 by linear probing. It does not grow."""
+
+    keys: np.ndarray
+    values: np.ndarray
+
+
+def table_size(entries: int) -> int:
+    """The power of two that holds `entries` at most two-thirds full."""
+    return 1 << max(2, (entries + entries // 2).bit_length())
+
+
+def int_table(entries: int) -> IntTable:
+    size = table_size(entries)
+    return IntTable(np.full(size, EMPTY, np.int64), np.zeros(size, np.int32))
+
+
+@inline
+def pack(high: int, low: int) -> int:
+    """Two non-negative int32 values as one key."""
+    return (np.int64(high) << 32) | np.int64(low)  # type: ignore[return-value]
+
+
+@inline
+def mix(key: int) -> int:
+    """63 well-spread bits that depend on every bit of `key` (the SplitMix64 finaliser)."""
+    bits = np.uint64(key)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64((bits ^ (bits >> np.uint64(31))) >> np.uint64(1))  # type: ignore[return-value]
+
+
+@inline
+def combine(digest: int, value: int) -> int:
+    """The hash of a sequence, extended by one value."""
+    return mix(digest * 0x2545F4914F6CDD1D + value + 1)
+
+
+@inline
+def find_slot(keys: np.ndarray, key: int) -> int:
+    """The slot that holds `key`, or else the free one where it belongs."""
+    mask = len(keys) - 1
+    slot = mix(key) & mask
+    while keys[slot] != key and keys[slot] != EMPTY:
+        slot = (slot + 1) & mask
+    return slot
+
+
+@inline
+def lookup(table: IntTable, key: int) -> int:
+    """The value of `key`, or -1."""
+    slot = find_slot(table.keys, key)
+    return table.values[slot] if table.keys[slot] == key else -1
+
+
+@inline
+def intern(table: IntTable, key: int, value: int) -> int:
+    """The value of `key`, which becomes `value` if the key is new."""
+    slot = find_slot(table.keys, key)
+    if table.keys[slot] == EMPTY:
+        table.keys[slot] = key
+        table.values[slot] = value
+    return table.values[slot]
+
+
+@inline
+def uniform(seed: int, draw: int) -> float:
+    """Number `draw` of a random stream in [0, 1). It has no state, so threads cannot reorder it."""
+    return (combine(mix(seed), draw) >> 10) * 2.0**-53

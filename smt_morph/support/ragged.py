@@ -1,0 +1,25 @@
+"""Rows of unequal length, kept as one flat array and the offsets where rows start."""
+
+import numpy as np
+
+
+def offsets_of(lengths: np.ndarray | list[int]) -> np.ndarray:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def spans(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The positions that the spans cover, one span after another, and the spans' new offsets."""
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths), offsets
+
+
+def take_rows(offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The positions of the items of `rows`, and those rows' new offsets."""
+    return spans(offsets[rows], offsets[rows + 1] - offsets[rows])
+
+
+def row_of_items(offsets: np.ndarray) -> np.ndarray:
+    """For each item, the number of its row."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))

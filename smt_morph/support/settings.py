@@ -1,0 +1,70 @@
+"""Settings: frozen, validated, and named as in experiment files."""
+
+import tomllib
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from smt_morph.support.errors import InputError, suggestion
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any], origin: object = "settings") -> Self:
+        """Validate `values`. A fault is reported with its `origin`, its key and any near match."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            faults = error.errors()
+            # A misspelt key also leaves the right one missing; the misspelling is the cause.
+            fault = next((f for f in faults if f["type"] == "extra_forbidden"), faults[0])
+            key = ".".join(str(part) for part in fault["loc"])
+            if fault["type"] == "extra_forbidden":
+                hint = suggestion(str(fault["loc"][-1]), _keys_beside(cls, fault["loc"]))
+                raise InputError(f"{origin}: unknown key '{key}'; {hint}") from None
+            cause = fault["msg"].removeprefix("Value error, ")
+            if fault["type"] not in ("missing", "value_error"):
+                cause += f", not {fault['input']!r}"
+            raise InputError(f"{origin}: {key + ': ' if key else ''}{cause}") from None
+
+
+def _keys_beside(model: type[BaseModel], location: tuple[int | str, ...]) -> list[str]:
+    """The keys of the table that holds `location`."""
+    for part in location[:-1]:
+        if part in model.model_fields:
+            model = _inner_model(model.model_fields[str(part)].annotation) or model
+    return list(model.model_fields)
+
+
+def _inner_model(annotation: Any) -> type[BaseModel] | None:
+    if not get_args(annotation) and isinstance(annotation, type):
+        return annotation if issubclass(annotation, BaseModel) else None
+    return next(filter(None, map(_inner_model, get_args(annotation))), None)
+
+
+def parse_toml(text: str, origin: object) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{origin}: not valid TOML: {error}") from None
+
+
+def shipped_folder(name: str) -> Path:
+    """Where the files of the project's `pipelines`, `europarl` or `lm` folder are installed."""
+    return Path(str(files(f"smt_morph_data.{name}")))
+
+
+def find_definition(folder: str, name_or_path: str | Path) -> Path:
+    """A TOML file of the user's, or the one of that name that ships in `folder`."""
+    path = Path(name_or_path)
+    if path.is_file() or path.suffix or len(path.parts) > 1:
+        return path
+    shipped = {file.stem: file for file in shipped_folder(folder).glob("*.toml")}
+    if path.name not in shipped:
+        raise InputError(f"{path}: no such file or name; {suggestion(path.name, shipped)}")
+    return shipped[path.name]

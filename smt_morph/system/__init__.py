@@ -1,0 +1,1 @@
+"""A trained translator: train, save, load, translate."""
