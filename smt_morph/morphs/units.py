@@ -1,0 +1,73 @@
+"""From text in words to text in morph labels, and back."""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+from smt_morph.corpus.text import Corpus, Vocabulary
+from smt_morph.morphs.labels import CATEGORIES, Morph, parse_label, word_labels
+from smt_morph.support.ragged import offsets_of
+
+
+@runtime_checkable
+class Segmenter(Protocol):
+    def segment(self, words: Sequence[str]) -> list[list[Morph]]:
+        """The morphs of each word. Their texts are never empty, and spell the word."""
+
+
+def split_words(text: Corpus, segmenter: Segmenter) -> Corpus:
+    """`text` with each word replaced by the labels of its morphs."""
+    segmented = segmenter.segment(text.vocabulary.words)
+    return text.rewrite(Corpus.from_sentences(map(word_labels, segmented)))
+
+
+def read_labels(vocabulary: Vocabulary) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """Each label's morph, its category (a place in `CATEGORIES`), and whether it ends a word."""
+    parsed = [parse_label(label) for label in vocabulary.words]
+    return (
+        [morph.text for morph, _ in parsed],
+        np.array([CATEGORIES.index(morph.category) for morph, _ in parsed], np.int8),
+        np.array([ends_word for _, ends_word in parsed], np.bool_),
+    )
+
+
+def join_morphs(labels: Corpus) -> Corpus:
+    """The words that `labels` spell. The end of a sentence ends its last word, `+` or not."""
+    labels = labels.compact()
+    texts, _, ends_word = read_labels(labels.vocabulary)
+    words_before = _words_before(labels, ends_word)
+    lengths = np.bincount(words_before[:-1])
+    starts = offsets_of(lengths)[:-1]
+    # Words grow a morph at a time, and each distinct beginning is spelt once.
+    spellings = list(texts)
+    words = labels.tokens[starts].astype(np.int64)
+    growing = np.arange(len(words))
+    for place in count(1):
+        growing = growing[lengths[growing] > place]
+        if not len(growing):
+            break
+        steps = words[growing] * len(texts) + labels.tokens[starts[growing] + place]
+        distinct, numbers = np.unique(steps, return_inverse=True)
+        words[growing] = len(spellings) + numbers
+        heads, tails = np.divmod(distinct, len(texts))
+        spellings += [spellings[h] + texts[t] for h, t in zip(heads.tolist(), tails.tolist())]
+    vocabulary = Vocabulary.of(dict.fromkeys(spellings))
+    tokens = vocabulary.ids(spellings)[words]
+    return Corpus(vocabulary, tokens, words_before[labels.offsets]).compact()
+
+
+def word_places(labels: Corpus) -> np.ndarray:
+    """For each token, the place in its sentence of the word that it is part of."""
+    labels = labels.compact()
+    words_before = _words_before(labels, read_labels(labels.vocabulary)[2])
+    sentence_starts = np.repeat(words_before[labels.offsets[:-1]], labels.lengths)
+    return (words_before[:-1] - sentence_starts).astype(np.int32)
+
+
+def _words_before(labels: Corpus, ends_word: np.ndarray) -> np.ndarray:
+    """How many words have ended before each token, and before the end of the corpus."""
+    ends = ends_word[labels.tokens]
+    ends[labels.offsets[1:][labels.lengths > 0] - 1] = True
+    return offsets_of(ends)
