@@ -13,6 +13,8 @@ ROOT = 0
 MONOTONE, SWAP, DISCONTINUOUS = range(3)
 NEXT = 3
 """Added to an orientation for the column that scores it towards the next phrase."""
+MOSES_SCORES = ("p(f|e)", "lex(f|e)", "p(e|f)", "lex(e|f)")
+"""The first four scores of a trained table; f is the source phrase and e the target."""
 
 
 @stored("source-trie")

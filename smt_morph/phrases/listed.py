@@ -1,0 +1,55 @@
+"""A phrase table made from a list of scored pairs, such as another toolkit's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from smt_morph.corpus.text import Corpus
+from smt_morph.phrases.settings import LONGEST_PHRASE
+from smt_morph.phrases.table import Entries, PhraseTable
+from smt_morph.phrases.trie import TrieBuilder, levels
+from smt_morph.support.errors import InputError
+
+
+def table_from_pairs(
+    source: Corpus,
+    target: Corpus,
+    scores: np.ndarray,
+    reordering: np.ndarray | None,
+    score_names: Sequence[str],
+) -> PhraseTable:
+    """Pair `n` is sentence `n` of both corpora, with row `n` of `scores` and of `reordering`.
+
+    Scores are natural logarithms. The translations of one source phrase keep their order.
+    """
+    lengths, starts = source.lengths, source.offsets[:-1]
+    longest = max(lengths.max(initial=0), target.lengths.max(initial=0))
+    if longest > LONGEST_PHRASE or not lengths.all():
+        raise InputError(f"a phrase must have from 1 to {LONGEST_PHRASE} tokens")
+    reach = np.zeros(len(source.tokens), np.uint8)
+    reach[starts] = lengths
+    trie, ordered = TrieBuilder(), [np.zeros(0, np.int64)]
+    for length, level in enumerate(levels(source.tokens, reach), 1):
+        pairs = np.flatnonzero(lengths == length)
+        phrases = level.phrase_at[starts[pairs]]
+        trie.add(level, phrases)
+        ordered.append(pairs[np.argsort(phrases, kind="stable")])
+    order = np.concatenate(ordered)
+
+    if reordering is None:
+        rows, row_of_pair = np.zeros((1, 6), np.float32), np.zeros(len(order), np.int32)
+    else:
+        records = np.ascontiguousarray(reordering, np.float32).view("V24").ravel()
+        records, row_of_pair = np.unique(records, return_inverse=True)
+        rows = records.view(np.float32).reshape(-1, 6)
+    entries = Entries(
+        target.offsets[order].astype(np.int32),
+        target.lengths[order].astype(np.uint8),
+        target.tokens,
+        np.asarray(scores, np.float32).reshape(len(order), len(score_names))[order],
+        row_of_pair[order].astype(np.int32),
+        rows,
+    )
+    return PhraseTable(
+        source.vocabulary, target.vocabulary, trie.finish(), entries, tuple(score_names)
+    )
