@@ -1,0 +1,25 @@
+"""Settings of word alignment."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from smt_morph.support.settings import Settings
+from smt_morph.support.storage import stored
+
+Symmetrisation = Literal[
+    "intersection", "grow", "grow-diag", "grow-diag-final-and", "grow-diag-final", "union"
+]
+
+
+@stored("alignment-settings")
+class AlignmentSettings(Settings):
+    symmetrisation: Symmetrisation = "grow-diag-final-and"
+    iterations: int = Field(6, ge=1)
+    """Rounds of training the two hidden Markov models."""
+    null_probability: float = Field(0.1, gt=0, lt=1)
+    """The chance that a token translates nothing. More gives fewer links."""
+    spelling_weight: float = Field(1.0, ge=0)
+    """How many sightings as a link two tokens get in advance for being spelt alike."""
+    guide_weight: float = Field(10.0, ge=1)
+    """How many times as likely a link is when the guide has it."""
