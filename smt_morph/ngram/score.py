@@ -1,0 +1,49 @@
+"""How probable a model finds a text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from smt_morph.corpus.text import Corpus
+from smt_morph.ngram.model import END, UNKNOWN, NgramIndex, NgramModel, advance
+from smt_morph.support.jit import kernel
+
+
+@dataclass(frozen=True, eq=False)
+class TextScores:
+    """Natural logarithms, for each token and each sentence's end."""
+
+    log_probabilities: np.ndarray
+    unknown: np.ndarray  # bool
+    offsets: np.ndarray
+
+    @property
+    def sentence_log_probabilities(self) -> np.ndarray:
+        return np.add.reduceat(self.log_probabilities, self.offsets[:-1])
+
+    @property
+    def perplexity(self) -> float:
+        return float(np.exp(-self.log_probabilities.mean()))
+
+    @property
+    def known_perplexity(self) -> float:
+        """Without the unknown tokens, whose probability each toolkit sets in its own way."""
+        return float(np.exp(-self.log_probabilities[~self.unknown].mean()))
+
+
+def score_text(model: NgramModel, text: Corpus) -> TextScores:
+    tokens = np.insert(model.ids(text.vocabulary.words)[text.tokens], text.offsets[1:], END)
+    log_probabilities = np.empty(len(tokens))
+    _score_tokens(model.index, model.start, tokens, log_probabilities)
+    return TextScores(log_probabilities, tokens == UNKNOWN, text.offsets + np.arange(len(text) + 1))
+
+
+@kernel
+def _score_tokens(
+    index: NgramIndex, start: int, tokens: np.ndarray, log_probabilities: np.ndarray
+) -> None:
+    state = start
+    for place, token in enumerate(tokens):
+        log_probabilities[place], state = advance(index, state, token)
+        if token == END:
+            state = start
