@@ -1,0 +1,90 @@
+"""What a report says, apart from how it is shown. Every string here is plain text."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from smt_morph.experiment.results import Run
+
+MISSING = "–"
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    value: float | None = None
+    """The number behind the text, which is what a spreadsheet gets."""
+    mark: str = ""
+    """Such as `*` for a significant difference. A marked cell is set in bold."""
+
+
+def number(value: float | None, form: str = ".2f", mark: str = "") -> Cell:
+    """A figure in a `format` style such as "+.2f" or ",.0f"; a dash for None."""
+    if value is None:
+        return Cell(MISSING)
+    return Cell(format(value, form).replace("-", "−"), value, mark)
+
+
+@dataclass(frozen=True)
+class Row:
+    labels: Sequence[str]
+    """The first columns, which say what the row is about."""
+    cells: Sequence[Cell] = ()
+    published: bool = False
+    """Whether it quotes a paper. Such rows are set apart from our own."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    """Its files' stem and its anchor: lowercase letters, digits and hyphens."""
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Row]
+    notes: Sequence[str] = ()
+    headline: bool = False
+    """Whether it is printed after a run."""
+    folded: bool = False
+    """Whether the page shows only its title until the reader opens it."""
+
+    @property
+    def label_columns(self) -> int:
+        return len(self.rows[0].labels) if self.rows else 0
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    title: str
+    draw: Callable[["Figure"], None]
+    """Draws on an empty matplotlib figure, and may set its size. Called for the page only."""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    parts: Sequence[str | Table | Plot]
+    """Paragraphs, tables and plots, in reading order."""
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    finding: str
+    """The result in a sentence."""
+    cautions: Sequence[str] = ()
+    """What every reader of the figures must know: made-up text, systems that failed."""
+    sections: Sequence[Section] = field(default_factory=tuple)
+    inspected: "Run | None" = None
+    """The run whose sentences the page lets its reader inspect."""
+
+    @property
+    def tables(self) -> list[Table]:
+        return [part for s in self.sections for part in s.parts if isinstance(part, Table)]
+
+    @property
+    def plots(self) -> list[Plot]:
+        return [part for s in self.sections for part in s.parts if isinstance(part, Plot)]
