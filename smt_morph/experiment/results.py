@@ -8,7 +8,7 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -94,6 +94,19 @@ class UnitCounts(Record):
     sentences: int
     types: int
     tokens: int
+    ngrams: int | None = None
+    """The size of the system's language model, where this language is a target."""
+
+
+class BoundaryScore(Record):
+    """A system's segmenter against gold morph boundaries, in per cent: the paper's table 10."""
+
+    language: str
+    system: str
+    words: int
+    precision: float
+    recall: float
+    f: float
 
 
 class Failure(Directed):
@@ -121,21 +134,30 @@ class CorpusRecord(Record):
     """Of each file's content, by names such as `train.fi`."""
 
 
-class Results(Record):
+class RunRecord(Record):
+    """What the results of every kind of experiment hold."""
+
     format_version: int = FORMAT_VERSION
+    kind: str = "translation"
     experiment: str
     description: str = ""
     corpus: CorpusRecord
+    versions: dict[str, str] = {}
+    stages: list[StageTime] = []
+
+
+class Results(RunRecord):
     results: list[Result] = []
     comparisons: list[Comparison] = []
     unit_counts: list[UnitCounts] = []
+    boundary_scores: list[BoundaryScore] = []
     failures: list[Failure] = []
     systems: dict[str, dict[str, Any]] = {}
     """Each system's whole settings, in the experiment's order: `units`, `engine`, `lm`, …"""
+    swept: dict[str, dict[str, Any]] = {}
+    """For each system that a sweep made, its own values, by dotted key."""
     signatures: dict[str, str] = {}
     """sacreBLEU's, by metric."""
-    versions: dict[str, str] = {}
-    stages: list[StageTime] = []
 
     @property
     def directions(self) -> list[tuple[str, str]]:
@@ -147,6 +169,9 @@ class Results(Record):
         return next((r for r in self.results if (r.system, r.source, r.target) == wanted), None)
 
 
+Schema = TypeVar("Schema", bound=RunRecord)
+
+
 @dataclass(frozen=True)
 class Run:
     """Where things are in a run folder. Systems and traces are those of the first seed."""
@@ -155,6 +180,13 @@ class Run:
 
     @cached_property
     def results(self) -> Results:
+        return self.read(Results)
+
+    @property
+    def kind(self) -> str:
+        return self.read(RunRecord).kind
+
+    def read(self, schema: type[Schema]) -> Schema:
         path = self.folder / RESULTS
         if not path.is_file():
             raise InputError(f"{self.folder}: not a run: it has no {RESULTS}")
@@ -165,7 +197,7 @@ class Run:
                     f"{path}: has format version {values['format_version']}, and this smt-morph "
                     f"reads up to {FORMAT_VERSION}; upgrade smt-morph"
                 )
-            return Results.model_validate(values)
+            return schema.model_validate(values)
         except (ValidationError, ValueError, KeyError, TypeError):
             raise InputError(f"{path}: is damaged; run the experiment again to mend it") from None
 
@@ -180,6 +212,10 @@ class Run:
 
     def trace_path(self, system: str, source: str, target: str) -> Path:
         return self.folder / "traces" / system / f"{source}-{target}"
+
+    def statistics_path(self, system: str, source: str, target: str) -> Path:
+        """Each seed's statistics by sentence, for comparisons with systems that are run later."""
+        return self.folder / "statistics" / system / f"{source}-{target}"
 
     def system_path(self, system: str, source: str, target: str) -> Path:
         return self.folder / "systems" / system / f"{source}-{target}"
