@@ -12,7 +12,7 @@ import numpy as np
 
 from smt_morph.corpus.lines import display_name, read_lines
 from smt_morph.support.errors import InputError
-from smt_morph.support.ragged import take_rows
+from smt_morph.support.ragged import join_offsets, take_rows
 from smt_morph.support.storage import stored
 
 
@@ -67,6 +67,15 @@ class Corpus:
         """Any run of white space separates tokens."""
         return cls.from_sentences(map(str.split, lines))
 
+    @classmethod
+    def concatenate(cls, parts: Sequence["Corpus"]) -> "Corpus":
+        """The sentences of all parts. The first part's words keep their numbers."""
+        if len(parts) == 1:
+            return parts[0]
+        vocabulary = Vocabulary.of(dict.fromkeys(w for part in parts for w in part.vocabulary.words))
+        tokens = [vocabulary.ids(part.vocabulary.words)[part.tokens] for part in parts]
+        return cls(vocabulary, np.concatenate(tokens), join_offsets([p.offsets for p in parts]))
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
@@ -98,7 +107,7 @@ class Corpus:
     def compact(self) -> "Corpus":
         """The same sentences, without the words that do not occur."""
         used = self.counts() > 0
-        vocabulary = Vocabulary.of(self.vocabulary.words[t] for t in np.flatnonzero(used))
+        vocabulary = Vocabulary.of(self.vocabulary.words[t] for t in np.flatnonzero(used).tolist())
         return Corpus(vocabulary, (np.cumsum(used, dtype=np.int32) - 1)[self.tokens], self.offsets)
 
     def rewrite(self, replacements: "Corpus") -> "Corpus":

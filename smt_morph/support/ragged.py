@@ -1,5 +1,7 @@
 """Rows of unequal length, kept as one flat array and the offsets where rows start."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 
@@ -7,6 +9,11 @@ def offsets_of(lengths: np.ndarray | list[int]) -> np.ndarray:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
+
+
+def join_offsets(parts: Sequence[np.ndarray]) -> np.ndarray:
+    """The offsets of all the parts' rows, one part after another."""
+    return offsets_of(np.concatenate([np.diff(offsets) for offsets in parts]))
 
 
 def spans(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
