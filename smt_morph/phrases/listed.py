@@ -7,7 +7,7 @@ import numpy as np
 from smt_morph.corpus.text import Corpus
 from smt_morph.phrases.settings import LONGEST_PHRASE
 from smt_morph.phrases.table import Entries, PhraseTable
-from smt_morph.phrases.trie import TrieBuilder, levels
+from smt_morph.phrases.trie import Spans, number_phrases
 from smt_morph.support.errors import InputError
 
 
@@ -26,15 +26,10 @@ def table_from_pairs(
     longest = max(lengths.max(initial=0), target.lengths.max(initial=0))
     if longest > LONGEST_PHRASE or not lengths.all():
         raise InputError(f"a phrase must have from 1 to {LONGEST_PHRASE} tokens")
-    reach = np.zeros(len(source.tokens), np.uint8)
-    reach[starts] = lengths
-    trie, ordered = TrieBuilder(), [np.zeros(0, np.int64)]
-    for length, level in enumerate(levels(source.tokens, reach), 1):
-        pairs = np.flatnonzero(lengths == length)
-        phrases = level.phrase_at[starts[pairs]]
-        trie.add(level, phrases)
-        ordered.append(pairs[np.argsort(phrases, kind="stable")])
-    order = np.concatenate(ordered)
+    spans = Spans(starts.astype(np.int32), lengths.astype(np.uint8))
+    branches, (nodes,) = number_phrases(source.tokens, [spans])
+    trie = branches.with_entries(np.bincount(nodes, minlength=len(branches.token)))
+    order = np.argsort(nodes, kind="stable")
 
     if reordering is None:
         rows, row_of_pair = np.zeros((1, 6), np.float32), np.zeros(len(order), np.int32)
@@ -50,6 +45,4 @@ def table_from_pairs(
         row_of_pair[order].astype(np.int32),
         rows,
     )
-    return PhraseTable(
-        source.vocabulary, target.vocabulary, trie.finish(), entries, tuple(score_names)
-    )
+    return PhraseTable(source.vocabulary, target.vocabulary, trie, entries, tuple(score_names))

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from smt_morph.align.links import Alignment
+from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Vocabulary
 from smt_morph.support.jit import inline
 from smt_morph.support.storage import stored
@@ -38,6 +40,18 @@ class Entries(NamedTuple):
     reordering: np.ndarray  # float32 [rows, 6]: natural logarithms; zeros where there is no model
 
 
+@stored("phrase-evidence")
+class Evidence(NamedTuple):
+    """What a trained table was counted from. An entry's `target_start` and `source_start` are one
+    occurrence of it, with its most frequent inner alignment."""
+
+    source_start: np.ndarray  # int32 [entries], into the bitext's source tokens
+    row_count: np.ndarray  # int32 [rows]: how often an entry with this reordering row was extracted
+    bitext: Bitext  # the training text, once over for each alignment
+    alignment: Alignment
+    alignments: int
+
+
 @stored("phrase-table")
 @dataclass(frozen=True, eq=False)
 class PhraseTable:
@@ -46,6 +60,7 @@ class PhraseTable:
     trie: SourceTrie
     entries: Entries
     score_names: tuple[str, ...]
+    evidence: Evidence | None = None
 
 
 @inline

@@ -1,6 +1,6 @@
-"""Numbering phrases, one length at a time, in the order in which a trie stores them."""
+"""Numbering phrases in the order in which a trie stores them."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,49 +8,53 @@ import numpy as np
 from smt_morph.phrases.table import ROOT, SourceTrie
 
 
-class Level(NamedTuple):
-    """The distinct phrases of one length, sorted by their prefix and then their last token."""
-
-    token: np.ndarray  # int32 [phrases]: the last token
-    siblings: np.ndarray  # int32 [phrases one token shorter]: how many phrases extend each
-    phrase_at: np.ndarray  # int32 [tokens]: the phrase that starts here; the next level reuses it
+class Spans(NamedTuple):
+    start: np.ndarray  # int32, into the tokens of a corpus
+    length: np.ndarray  # uint8
 
 
-def levels(tokens: np.ndarray, reach: np.ndarray) -> Iterator[Level]:
-    """The phrases `tokens[start:start + length]` with `length <= reach[start]`, shortest first."""
-    phrase_at = np.full(len(tokens), ROOT, np.int32)
-    starts, prefixes = np.arange(len(tokens), dtype=np.int32), 1
+class Branches(NamedTuple):
+    """A `SourceTrie` that has no entries yet."""
+
+    token: np.ndarray
+    first_child: np.ndarray
+
+    def with_entries(self, entries_of_node: np.ndarray) -> SourceTrie:
+        return SourceTrie(self.token, self.first_child, _starts(0, [entries_of_node]))
+
+
+def number_phrases(
+    tokens: np.ndarray, batches: Sequence[Spans]
+) -> tuple[Branches, list[np.ndarray]]:
+    """The trie of the spans' phrases and, for each batch, the node of each of its spans.
+
+    Level by level, a phrase is the node of its prefix and one more token, so one sort of
+    integers a level numbers them all.
+    """
+    reach = np.zeros(len(tokens), np.uint8)
+    for spans in batches:
+        np.maximum.at(reach, spans.start, spans.length)
+    nodes = [np.full(len(spans.start), ROOT, np.int32) for spans in batches]
+    last_tokens, children = [np.full(1, -1, np.int32)], []
+    starts = np.arange(len(tokens), dtype=np.int32)
+    node_at = np.full(len(tokens), ROOT, np.int32)
+    first_parent, first_node = ROOT, ROOT + 1
     for length in range(1, int(reach.max(initial=0)) + 1):
         starts = starts[reach[starts] >= length]
-        keys = (phrase_at[starts].astype(np.int64) << 32) | tokens[starts + (length - 1)]
-        keys, phrase_at[starts] = np.unique(keys, return_inverse=True)
-        siblings = np.bincount(keys >> 32, minlength=prefixes).astype(np.int32)
-        prefixes = len(keys)
-        yield Level(keys.astype(np.int32), siblings, phrase_at)
+        keys = (node_at[starts].astype(np.int64) << 32) | tokens[starts + (length - 1)]
+        keys, ranks = np.unique(keys, return_inverse=True)
+        node_at[starts] = ranks + first_node
+        for spans, node_of_span in zip(batches, nodes):
+            chosen = np.flatnonzero(spans.length == length)
+            node_of_span[chosen] = node_at[spans.start[chosen]]
+        last_tokens.append(keys.astype(np.int32))
+        siblings = np.bincount((keys >> 32) - first_parent, minlength=first_node - first_parent)
+        children.append(siblings.astype(np.int32))
+        first_parent, first_node = first_node, first_node + len(keys)
+    children.append(np.zeros_like(last_tokens[-1]))
+    return Branches(np.concatenate(last_tokens), _starts(ROOT + 1, children)), nodes
 
 
-class TrieBuilder:
-    """Collects levels, shortest first, each with the number of entries of its phrases."""
-
-    def __init__(self) -> None:
-        self._tokens = [np.full(1, -1, np.int32)]
-        self._children: list[np.ndarray] = []
-        self._entries = [np.zeros(1, np.int32)]
-
-    def add(self, level: Level, phrase_of_entry: np.ndarray) -> None:
-        self._tokens.append(level.token)
-        self._children.append(level.siblings)
-        entries = np.bincount(phrase_of_entry, minlength=len(level.token))
-        self._entries.append(entries.astype(np.int32))
-
-    def finish(self) -> SourceTrie:
-        self._children.append(np.zeros_like(self._tokens[-1]))
-        return SourceTrie(
-            np.concatenate(self._tokens), _starts(self._children, 1), _starts(self._entries, 0)
-        )
-
-
-def _starts(sizes: list[np.ndarray], first: int) -> np.ndarray:
-    starts = np.concatenate([np.full(1, first, np.int32), *sizes])
-    sizes.clear()
+def _starts(first: int, sizes: list[np.ndarray]) -> np.ndarray:
+    starts = np.concatenate([[first], *sizes], dtype=np.int32)
     return np.cumsum(starts, out=starts)

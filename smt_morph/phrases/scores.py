@@ -1,0 +1,85 @@
+"""The score columns of a phrase table. Each is a function from pairs to natural logarithms."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from smt_morph.ngram.kneser_ney import estimate_discounts
+from smt_morph.phrases.count import ORIENTATIONS, Pairs, row_counts
+from smt_morph.phrases.lexical import running_log_weights
+from smt_morph.phrases.sides import LinkedSide
+
+Column = Callable[[Pairs], np.ndarray]
+PhraseOf = Callable[[Pairs], np.ndarray]
+
+REORDERING_PRIOR = 0.5
+
+
+def source_phrase(pairs: Pairs) -> np.ndarray:
+    return pairs.source_phrase
+
+
+def target_phrase(pairs: Pairs) -> np.ndarray:
+    return pairs.target_phrase
+
+
+def totals(batches: Sequence[Pairs], phrase: PhraseOf, amount: Column, kind: type) -> np.ndarray:
+    """For each phrase, the sum of `amount` over its pairs."""
+    sums: np.ndarray = np.zeros(max(phrase(pairs).max(initial=0) for pairs in batches) + 1, kind)
+    for pairs in batches:
+        np.add.at(sums, phrase(pairs), amount(pairs).astype(kind, copy=False))
+    return sums
+
+
+def relative_frequency(batches: Sequence[Pairs], given: PhraseOf) -> Column:
+    seen = totals(batches, given, Pairs.counts, np.int32)
+    return lambda pairs: np.log(np.divide(pairs.counts(), seen[given(pairs)], dtype=np.float32))
+
+
+def kneser_ney(batches: Sequence[Pairs], predicted: PhraseOf, given: PhraseOf) -> Column:
+    """Foster, Kuhn and Johnson (2006), with the three discounts of modified Kneser-Ney."""
+    counts = np.concatenate([pairs.counts() for pairs in batches])
+    all_pairs = len(counts)
+    discounts = estimate_discounts(counts, np.array([0, all_pairs]))[0].astype(np.float32)
+
+    def discount(pairs: Pairs) -> np.ndarray:
+        return discounts[np.minimum(pairs.counts(), 3)]
+
+    seen = totals(batches, given, Pairs.counts, np.int32)
+    reserved = totals(batches, given, discount, np.float32)
+    partners = totals(batches, predicted, lambda pairs: np.ones_like(pairs.row), np.int32)
+
+    def column(pairs: Pairs) -> np.ndarray:
+        lower_order = partners[predicted(pairs)] / all_pairs
+        mass = pairs.counts() - discount(pairs) + reserved[given(pairs)] * lower_order
+        return np.log(mass / seen[given(pairs)])
+
+    return column
+
+
+def lexical_weights(
+    source: LinkedSide, target: LinkedSide, source_types: np.ndarray, target_types: np.ndarray
+) -> tuple[Column, Column]:
+    """lex(f|e) and lex(e|f), with each position counted as its item of the types."""
+    before_source = running_log_weights(source, source_types, target_types)
+    before_target = running_log_weights(target, target_types, source_types)
+    return (
+        lambda p: before_source[p.inverse_start + p.source_length] - before_source[p.inverse_start],
+        lambda p: before_target[p.target_start + p.target_length] - before_target[p.target_start],
+    )
+
+
+def count_indicator(count: int) -> Column:
+    return lambda pairs: pairs.counts() == count
+
+
+def alignment_share(number: int) -> Column:
+    return lambda p: (p.tallies[:, ORIENTATIONS + number] / row_counts(p.tallies))[p.row]
+
+
+def reordering_scores(tallies: np.ndarray) -> np.ndarray:
+    """Moses' wbe-msd-bidirectional-fe model."""
+    smoothed = tallies[:, :ORIENTATIONS] + REORDERING_PRIOR
+    return np.log(
+        smoothed / (row_counts(tallies)[:, None] + 3 * REORDERING_PRIOR), dtype=np.float32
+    )

@@ -1,0 +1,58 @@
+"""An aligned bitext as two sides on which each token knows its links."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from smt_morph.align.links import Alignment
+from smt_morph.corpus.parallel import Bitext
+from smt_morph.corpus.text import Corpus
+from smt_morph.support.ragged import offsets_of
+
+
+class LinkedSide(NamedTuple):
+    """Positions count from the start of the corpus, not of the sentence."""
+
+    tokens: np.ndarray  # int32
+    offsets: np.ndarray  # int64 [sentences + 1]
+    first_link: np.ndarray  # int32 [tokens + 1]
+    partner: np.ndarray  # int32 [links]: the position on the other side, ascending for each token
+    word: np.ndarray  # int32 [tokens + 1]: the number of words that end before this position
+
+
+def pooled(bitext: Bitext, alignments: Sequence[Alignment]) -> tuple[Bitext, Alignment]:
+    """The bitext once over for each alignment, so that counts simply add up."""
+    if len(alignments) == 1:
+        return bitext, alignments[0]
+    return bitext.select(np.tile(np.arange(len(bitext)), len(alignments))), Alignment(
+        np.concatenate([links.source for links in alignments]),
+        np.concatenate([links.target for links in alignments]),
+        offsets_of(np.concatenate([np.diff(links.offsets) for links in alignments])),
+    )
+
+
+def linked_sides(
+    bitext: Bitext,
+    alignment: Alignment,
+    source_ends_word: np.ndarray | None = None,
+    target_ends_word: np.ndarray | None = None,
+) -> tuple[LinkedSide, LinkedSide]:
+    links = np.diff(alignment.offsets)
+    source = alignment.source + np.repeat(bitext.source.offsets[:-1].astype(np.int32), links)
+    target = alignment.target + np.repeat(bitext.target.offsets[:-1].astype(np.int32), links)
+    by_target = np.argsort(target, kind="stable")
+    return (
+        _side(bitext.source, source, target, source_ends_word),
+        _side(bitext.target, target, source[by_target], target_ends_word),
+    )
+
+
+def _side(
+    text: Corpus, linked: np.ndarray, partner: np.ndarray, ends_word: np.ndarray | None
+) -> LinkedSide:
+    first_link = offsets_of(np.bincount(linked, minlength=len(text.tokens))).astype(np.int32)
+    ends = np.ones(len(text.tokens), bool) if ends_word is None else ends_word[text.tokens]
+    ends[text.offsets[1:][text.lengths > 0] - 1] = True
+    word = offsets_of(ends).astype(np.int32)
+    return LinkedSide(text.tokens, text.offsets, first_link, partner.astype(np.int32), word)
