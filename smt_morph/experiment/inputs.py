@@ -1,0 +1,45 @@
+"""Arguments of stages that are not identified by their own value."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from hashlib import file_digest
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+from smt_morph.corpus.lines import read_lines
+from smt_morph.support.errors import InputError
+
+
+@dataclass(frozen=True)
+class Unkeyed:
+    """An argument that cannot change a stage's result. The function is given the plain `value`."""
+
+    value: Any
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A user's file. A stage's key holds its content and encoding, and not its name."""
+
+    path: Path
+    encoding: str
+    checksum: str
+
+    @classmethod
+    def of(cls, path: Path, encoding: str = "utf-8") -> "InputFile":
+        return cls(path.absolute(), encoding, file_checksum(path))
+
+    def lines(self) -> Iterator[str]:
+        yield from read_lines(self.path, self.encoding)
+        if file_checksum(self.path) != self.checksum:
+            raise InputError(f"{self.path}: changed during the run; run the same command again")
+
+
+def file_checksum(path: Path) -> str:
+    try:
+        with path.open("rb") as stream:
+            return file_digest(stream, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None

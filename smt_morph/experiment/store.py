@@ -1,0 +1,164 @@
+"""The result store: a folder for each stage's key, which appears whole or not at all."""
+
+import json
+import os
+import re
+import shutil
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from smt_morph.corpus.parallel import Bitext
+from smt_morph.corpus.text import Corpus
+from smt_morph.experiment.versions import class_modules, code_version, text_digest
+from smt_morph.support import storage
+from smt_morph.support.errors import InputError
+from smt_morph.support.files import SCRATCH_PREFIX, replacing
+
+RECORD = "stage.json"
+VALUE = "value"
+_OWN_NAME = re.compile(rf"({re.escape(SCRATCH_PREFIX)})?[0-9a-f]{{32}}(\.lock)?")
+
+
+class StoreError(InputError):
+    """A fault that no stage can get past, such as a full disk. It ends the run."""
+
+
+class DamagedStage(Exception):
+    """A stored result cannot be read back. The argument is its key."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What is known of a stored result without loading it."""
+
+    key: str
+    label: str
+    step: str
+    seconds: float
+    threads: int
+    identity: str
+    modules: list[str]
+    """Those that define its classes."""
+    size: int
+    tokens: int
+    """If it is a text, how long."""
+    stamp: str
+
+
+def identity(value: object, content: str) -> str:
+    """What later stages' keys hold of a value: its content's hash, and its classes' code."""
+    return text_digest(content, *map(code_version, sorted(class_modules(value))))
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+
+    def find(self, key: str) -> Entry | None:
+        """The stage, if it is whole. Its content is checked only if its files were touched."""
+        home = self.folder / key
+        if not home.exists():
+            return None
+        try:
+            entry = Entry(**json.loads((home / RECORD).read_bytes()))
+            stamp = _stamp(home / VALUE)
+            if stamp == entry.stamp:
+                return entry
+            self.load(entry)
+        except (FileNotFoundError, ValueError, TypeError, DamagedStage):
+            self.discard(key)
+            return None
+        entry = replace(entry, stamp=stamp)
+        with replacing(home / RECORD) as draft:
+            draft.write_text(json.dumps(asdict(entry)))
+        return entry
+
+    def load(self, entry: Entry) -> Any:
+        for module in entry.modules:
+            if module.startswith("smt_morph."):
+                import_module(module)
+        try:
+            return storage.load(self.folder / entry.key / VALUE)
+        except InputError:
+            raise DamagedStage(entry.key) from None
+
+    def build(
+        self, key: str, compute: Callable[[], object], label: str, step: str, threads: int
+    ) -> Entry:
+        """Store what `compute` gives, unless someone who shares the store gets there first."""
+        lock = self.folder / f"{key}.lock"
+        with FileLock(lock):
+            if not (entry := self.find(key)):
+                started = time.perf_counter()
+                value = compute()
+                seconds = round(time.perf_counter() - started, 4)
+                entry = self._save(key, value, label, step, seconds, threads)
+        # Whoever takes this lock next, by the old file or a new one, finds the stage made.
+        lock.unlink(missing_ok=True)
+        return entry
+
+    def export(self, entry: Entry, destination: Path) -> None:
+        """Make `destination` a model folder with the stage's result, sharing its files."""
+        if not (destination.is_dir() and _stamp(destination) == entry.stamp):
+            with replacing(destination) as draft:
+                shutil.copytree(self.folder / entry.key / VALUE, draft, copy_function=_share)
+
+    def discard(self, key: str) -> None:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.folder / key)
+
+    def contents(self) -> list[Path]:
+        """Every stage, and what unfinished ones left behind."""
+        return sorted(path for path in self.folder.glob("*") if _OWN_NAME.fullmatch(path.name))
+
+    def _save(
+        self, key: str, value: object, label: str, step: str, seconds: float, threads: int
+    ) -> Entry:
+        draft = self.folder / f"{SCRATCH_PREFIX}{key}"
+        shutil.rmtree(draft, ignore_errors=True)
+        try:
+            storage.save(value, draft / VALUE)
+            content = json.loads((draft / VALUE / storage.HEADER).read_bytes())["checksum"]
+            entry = Entry(
+                *(key, label, step, seconds, threads),
+                identity=identity(value, content),
+                modules=sorted(class_modules(value)),
+                size=sum(file.stat().st_size for file in os.scandir(draft / VALUE)),
+                tokens=_tokens(value),
+                stamp=_stamp(draft / VALUE),
+            )
+            (draft / RECORD).write_text(json.dumps(asdict(entry)))
+            draft.rename(self.folder / key)
+        except (OSError, InputError) as error:
+            shutil.rmtree(draft, ignore_errors=True)
+            raise StoreError(
+                f"{self.folder}: cannot store '{label}': {getattr(error, 'strerror', '') or error}; "
+                "if the disk is full, make room and run the same command again"
+            ) from None
+        return entry
+
+
+def _stamp(folder: Path) -> str:
+    """A hash of the files' names, sizes and times."""
+    files = sorted((file.name, file.stat()) for file in os.scandir(folder))
+    return text_digest(*(f"{name} {stat.st_size} {stat.st_mtime_ns}" for name, stat in files))
+
+
+def _share(source: str, destination: str) -> None:
+    try:
+        os.link(source, destination)
+    except OSError:
+        shutil.copy2(source, destination)
+
+
+def _tokens(value: object) -> int:
+    if isinstance(value, Bitext):
+        return _tokens(value.source) + _tokens(value.target)
+    return len(value.tokens) if isinstance(value, Corpus) else 0

@@ -1,0 +1,77 @@
+"""One stage's work, and the threads of this machine that do it by default."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Protocol
+
+from smt_morph.experiment.inputs import Unkeyed
+from smt_morph.experiment.store import Entry, Store, StoreError
+from smt_morph.experiment.versions import code_version
+from smt_morph.support.graph import Stage
+from smt_morph.support.progress import task
+from smt_morph.support.threads import job_count
+
+
+@dataclass(frozen=True)
+class Work:
+    """All that a worker on any machine needs to make one stage."""
+
+    store: Store
+    key: str
+    stage: Stage[Any]
+    """Cut off from the graph: each input is a stage that loads a stored result."""
+    code: str
+    threads: int
+
+    def run(self) -> Entry:
+        function = self.stage.function
+        if not self.store.folder.is_dir():
+            raise StoreError(f"{self.store.folder}: a worker cannot see it; use a shared folder")
+        if code_version(function.__module__) != self.code:
+            raise StoreError(
+                "a worker has another version of smt-morph or of its libraries; "
+                "start the workers again from this installation"
+            )
+        arguments = tuple(a.value if isinstance(a, Unkeyed) else a for a in self.stage.arguments)
+        stage = replace(self.stage, arguments=arguments)
+
+        def compute() -> object:
+            return stage.call(lambda stored: stored.function(*stored.arguments), self.threads)
+
+        with task(stage.label):
+            return self.store.build(self.key, compute, stage.label, function.__name__, self.threads)
+
+
+class Capacity(NamedTuple):
+    threads: int
+    memory: int
+
+
+class Workers(Protocol):
+    def machines(self) -> dict[str, Capacity]:
+        """Those that are there now, by name."""
+
+    def submit(self, machine: str, work: Work, when_done: Callable[[Any], None]) -> Future[Entry]:
+        """Start `work`. `when_done` is called with the future, from any thread."""
+
+    def close(self) -> None: ...
+
+
+class LocalWorkers:
+    def __init__(self, jobs: int | None, memory: int | None) -> None:
+        installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+        self._capacity = Capacity(job_count(jobs), memory or installed * 3 // 4)
+        self._pool = ThreadPoolExecutor(self._capacity.threads)
+
+    def machines(self) -> dict[str, Capacity]:
+        return {"this machine": self._capacity}
+
+    def submit(self, machine: str, work: Work, when_done: Callable[[Any], None]) -> Future[Entry]:
+        future = self._pool.submit(work.run)
+        future.add_done_callback(when_done)
+        return future
+
+    def close(self) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
