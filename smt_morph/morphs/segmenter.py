@@ -1,5 +1,44 @@
 """Training and loading any kind of segmenter."""
 
-from smt_morph.morphs.units import Segmenter
+from pathlib import Path
 
-__all__ = ["Segmenter"]
+from smt_morph.corpus.text import Corpus
+from smt_morph.morphs.baseline import baseline_tags
+from smt_morph.morphs.external import morfessor_tags, train_pieces
+from smt_morph.morphs.files import read_segmentation
+from smt_morph.morphs.gold import Gold
+from smt_morph.morphs.segmentation import list_segmentation
+from smt_morph.morphs.settings import SegmenterSettings
+from smt_morph.morphs.spellings import spell
+from smt_morph.morphs.units import Segmenter
+from smt_morph.support.errors import InputError
+from smt_morph.support.storage import load
+
+__all__ = ["Segmenter", "load_segmenter", "train_segmenter"]
+
+
+def train_segmenter(
+    text: Corpus,
+    settings: SegmenterSettings,
+    seed: int,
+    gold: Gold | None = None,
+    jobs: int | None = None,
+) -> Segmenter:
+    """Learn to segment from the words of `text`."""
+    if not len(text.tokens):
+        raise InputError("there is no text to learn morphs from")
+    text = text.compact()
+    words, counts = text.vocabulary.words, text.counts()
+    if settings.method in ("bpe", "unigram"):
+        return train_pieces(words, counts, settings.method, settings.vocabulary_size)
+    spellings = spell(words)
+    if settings.method == "morfessor":
+        tags = morfessor_tags(words, spellings, settings.corpus_weight, seed)
+    else:
+        tags = baseline_tags(spellings, settings.corpus_weight, seed)
+    return list_segmentation(text.vocabulary, counts, spellings, tags, categorised=False)
+
+
+def load_segmenter(path: str | Path, encoding: str = "utf-8") -> Segmenter:
+    """The segmenter in a model folder, or in a Morfessor text file."""
+    return read_segmentation(path, encoding) if Path(path).is_file() else load(path, Segmenter)

@@ -1,0 +1,67 @@
+"""A segmenter that lists the words that it was trained on, and guesses at the others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from smt_morph.corpus.text import Corpus, Vocabulary
+from smt_morph.morphs.guesser import Guesser, train_guesser
+from smt_morph.morphs.labels import CATEGORIES, Morph
+from smt_morph.morphs.spellings import Spellings, morph_spans, morphs_of, spell, substring_key
+from smt_morph.support.storage import stored
+
+
+@stored("segmentation")
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    words: Vocabulary
+    counts: np.ndarray
+    morphs: Corpus
+    """Sentence `n` holds the morphs of word `n`."""
+    categories: np.ndarray
+    """One for each token of `morphs`."""
+    categorised: bool
+    """Whether the method knows categories. Those that do also keep numbers whole."""
+    guesser: Guesser
+
+    def segment(self, words: Sequence[str]) -> list[list[Morph]]:
+        numbers = self.words.ids(words)
+        unseen = [words[place] for place in np.flatnonzero(numbers < 0)]
+        guesses = iter(self._guess(unseen) if unseen else ())
+        starts, ends = (
+            self.morphs.offsets[numbers].tolist(),
+            self.morphs.offsets[numbers + 1].tolist(),
+        )
+        listed = self._listed
+        return [
+            listed[start:end] if number >= 0 else next(guesses)
+            for number, start, end in zip(numbers.tolist(), starts, ends)
+        ]
+
+    def _guess(self, words: list[str]) -> list[list[Morph]]:
+        spellings = spell(words, self.categorised)
+        return morphs_of(spellings, self.guesser.tag(spellings))
+
+    @cached_property
+    def _listed(self) -> list[Morph]:
+        """All words' morphs in a row, with one object for equal ones."""
+        texts = self.morphs.vocabulary.words
+        distinct, numbers = np.unique(self.morphs.tokens * 4 + self.categories, return_inverse=True)
+        morphs = [Morph(texts[code // 4], CATEGORIES[code % 4]) for code in distinct.tolist()]
+        return list(map(morphs.__getitem__, numbers.tolist()))
+
+
+def list_segmentation(
+    words: Vocabulary, counts: np.ndarray, spellings: Spellings, tags: np.ndarray, categorised: bool
+) -> Segmentation:
+    starts, ends = morph_spans(tags)
+    keys = substring_key(spellings, starts, ends)
+    _, examples, tokens = np.unique(keys, return_index=True, return_inverse=True)
+    text = "".join(words.words)
+    texts = (text[a:b] for a, b in zip(starts[examples].tolist(), ends[examples].tolist()))
+    offsets = np.searchsorted(starts, spellings.offsets)
+    morphs = Corpus(Vocabulary.of(texts), tokens.astype(np.int32), offsets)
+    guesser = train_guesser(spellings, tags)
+    return Segmentation(words, counts, morphs, tags[starts], categorised, guesser)

@@ -1,0 +1,118 @@
+"""Words as one array of letters, in which any substring has an integer key in constant time.
+
+A segmentation of them is an array of `tags`, one a letter: the category of the morph that starts
+at that letter, or INSIDE.
+"""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from smt_morph.morphs.labels import CATEGORIES, STM, Morph
+from smt_morph.support.jit import inline
+from smt_morph.support.ragged import offsets_of, spans
+
+INSIDE = -1
+FORBIDDEN, FREE, FORCED = range(3)
+LONGEST_WORD = 100
+"""Longer tokens are no words. They stay whole, which keeps the time linear."""
+
+_BASE = 0x9E3779B97F4A7C15
+_JOINERS = "\u200c\u200d"
+
+
+class Spellings(NamedTuple):
+    letters: np.ndarray
+    """Code points."""
+    offsets: np.ndarray
+    cuts: np.ndarray
+    """Whether a morph may start at each letter, and at the end: FORBIDDEN, FREE or FORCED."""
+    sums: np.ndarray
+    """The polynomial hash of all the letters before each place."""
+    scales: np.ndarray
+    """What moves a hash from each place to the first."""
+
+
+def spell(words: Sequence[str], whole_numbers: bool = False) -> Spellings:
+    """With `whole_numbers`, a cut needs a letter on one side."""
+    letters = np.frombuffer("".join(words).encode("utf-32-le"), np.int32).copy()
+    offsets = offsets_of(np.fromiter(map(len, words), np.int64, len(words)))
+    sums = np.zeros(len(letters) + 1, np.uint64)
+    np.cumsum((letters + 1).astype(np.uint64) * _powers(_BASE, len(letters)), out=sums[1:])
+    scales = _powers(pow(_BASE, -1, 1 << 64), len(letters)) * np.uint64(_BASE)
+    return Spellings(letters, offsets, _cuts(letters, offsets, whole_numbers), sums, scales)
+
+
+@inline
+def substring_key(words: Spellings, start: Any, end: Any) -> Any:
+    """63 bits that stand for the letters from `start` to `end`, which may be arrays."""
+    return np.int64(((words.sums[end] - words.sums[start]) * words.scales[start]) >> np.uint64(1))
+
+
+def morph_spans(tags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each morph starts and ends."""
+    edges = np.append(np.flatnonzero(tags != INSIDE), len(tags))
+    return edges[:-1], edges[1:]
+
+
+def tags_at(words: Spellings, lengths: Iterable[int]) -> np.ndarray:
+    """The segmentation into stems of these lengths, less the cuts that are forbidden."""
+    tags = np.full(len(words.letters), INSIDE, np.int8)
+    tags[offsets_of(np.fromiter(lengths, np.int64))[:-1]] = STM
+    tags[words.cuts[:-1] == FORBIDDEN] = INSIDE
+    return tags
+
+
+def morphs_of(words: Spellings, tags: np.ndarray) -> list[list[Morph]]:
+    text = words.letters.tobytes().decode("utf-32-le")
+    starts, ends = morph_spans(tags)
+    morphs = [
+        Morph(text[start:end], CATEGORIES[tag])
+        for start, end, tag in zip(starts.tolist(), ends.tolist(), tags[starts].tolist())
+    ]
+    return [morphs[a:b] for a, b in pairwise(np.searchsorted(starts, words.offsets).tolist())]
+
+
+def count_letters(words: Spellings, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """How often each code point occurs in these substrings."""
+    chosen = words.letters[spans(starts, ends - starts)[0]]
+    return np.bincount(chosen, minlength=words.letters.max() + 1)
+
+
+def spelling_costs(
+    words: Spellings, letter_counts: np.ndarray, morphs: int
+) -> tuple[np.ndarray, float]:
+    """The running cost of the letters, and the cost of the end mark, in a lexicon of `morphs`."""
+    total = letter_counts.sum() + morphs
+    costs = np.log(total / np.maximum(letter_counts, 0.5))
+    return np.append(0.0, np.cumsum(costs[words.letters])), float(np.log(total / morphs))
+
+
+def _powers(base: int, count: int) -> np.ndarray:
+    return np.cumprod(np.full(count, base, np.uint64))
+
+
+def _cuts(letters: np.ndarray, offsets: np.ndarray, whole_numbers: bool) -> np.ndarray:
+    """Cuts fall around each hyphen that touches a letter, and never before a combining mark."""
+    present = np.bincount(letters)
+    kinds = np.zeros(len(present), np.uint8)
+    for code in np.flatnonzero(present).tolist():
+        kinds[code] = ord("M" if chr(code) in _JOINERS else unicodedata.category(chr(code))[0])
+    kinds = kinds[letters]
+    is_mark = kinds == ord("M")
+    in_word = is_mark | (kinds == ord("L"))
+    cuts = np.zeros(len(letters) + 1, np.int8)
+    cuts[1:-1] = in_word[:-1] | in_word[1:]
+    cuts[offsets] = FORBIDDEN
+    hyphens = np.flatnonzero(letters == ord("-"))
+    hyphens = hyphens[(cuts[hyphens] | cuts[hyphens + 1]) == FREE]
+    if not whole_numbers:
+        cuts[:] = FREE
+    cuts[hyphens] = cuts[hyphens + 1] = FORCED
+    lengths = np.diff(offsets)
+    cuts[:-1][is_mark | np.repeat(lengths > LONGEST_WORD, lengths)] = FORBIDDEN
+    cuts[offsets] = FORCED
+    return cuts
