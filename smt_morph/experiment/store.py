@@ -35,14 +35,19 @@ class DamagedStage(Exception):
 
 
 @dataclass(frozen=True)
-class Entry:
-    """What is known of a stored result without loading it."""
-
+class Cost:
     key: str
     label: str
     step: str
+    """The name of the stage's function."""
     seconds: float
     threads: int
+
+
+@dataclass(frozen=True)
+class Entry(Cost):
+    """What is known of a stored result without loading it."""
+
     identity: str
     modules: list[str]
     """Those that define its classes."""
@@ -89,17 +94,15 @@ class Store:
         except InputError:
             raise DamagedStage(entry.key) from None
 
-    def build(
-        self, key: str, compute: Callable[[], object], label: str, step: str, threads: int
-    ) -> Entry:
+    def build(self, cost: Cost, compute: Callable[[], object]) -> Entry:
         """Store what `compute` gives, unless someone who shares the store gets there first."""
-        lock = self.folder / f"{key}.lock"
+        lock = self.folder / f"{cost.key}.lock"
         with FileLock(lock):
-            if not (entry := self.find(key)):
+            if not (entry := self.find(cost.key)):
                 started = time.perf_counter()
                 value = compute()
-                seconds = round(time.perf_counter() - started, 4)
-                entry = self._save(key, value, label, step, seconds, threads)
+                seconds = round(cost.seconds + time.perf_counter() - started, 4)
+                entry = self._save(value, replace(cost, seconds=seconds))
         # Whoever takes this lock next, by the old file or a new one, finds the stage made.
         lock.unlink(missing_ok=True)
         return entry
@@ -118,16 +121,14 @@ class Store:
         """Every stage, and what unfinished ones left behind."""
         return sorted(path for path in self.folder.glob("*") if _OWN_NAME.fullmatch(path.name))
 
-    def _save(
-        self, key: str, value: object, label: str, step: str, seconds: float, threads: int
-    ) -> Entry:
-        draft = self.folder / f"{SCRATCH_PREFIX}{key}"
+    def _save(self, value: object, cost: Cost) -> Entry:
+        draft = self.folder / f"{SCRATCH_PREFIX}{cost.key}"
         shutil.rmtree(draft, ignore_errors=True)
         try:
             storage.save(value, draft / VALUE)
             content = json.loads((draft / VALUE / storage.HEADER).read_bytes())["checksum"]
             entry = Entry(
-                *(key, label, step, seconds, threads),
+                **asdict(cost),
                 identity=identity(value, content),
                 modules=sorted(class_modules(value)),
                 size=sum(file.stat().st_size for file in os.scandir(draft / VALUE)),
@@ -135,11 +136,12 @@ class Store:
                 stamp=_stamp(draft / VALUE),
             )
             (draft / RECORD).write_text(json.dumps(asdict(entry)))
-            draft.rename(self.folder / key)
+            draft.rename(self.folder / cost.key)
         except (OSError, InputError) as error:
             shutil.rmtree(draft, ignore_errors=True)
+            cause = getattr(error, "strerror", None) or error
             raise StoreError(
-                f"{self.folder}: cannot store '{label}': {getattr(error, 'strerror', '') or error}; "
+                f"{self.folder}: cannot store '{cost.label}': {cause}; "
                 "if the disk is full, make room and run the same command again"
             ) from None
         return entry

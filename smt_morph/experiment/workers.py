@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
 
 from smt_morph.experiment.inputs import Unkeyed
-from smt_morph.experiment.store import Entry, Store, StoreError
+from smt_morph.experiment.store import Cost, Entry, Store, StoreError
 from smt_morph.experiment.versions import code_version
 from smt_morph.support.graph import Stage
 from smt_morph.support.progress import task
@@ -19,17 +19,16 @@ class Work:
     """All that a worker on any machine needs to make one stage."""
 
     store: Store
-    key: str
+    cost: Cost
+    """Its threads, and any time already spent on pieces of it."""
     stage: Stage[Any]
     """Cut off from the graph: each input is a stage that loads a stored result."""
     code: str
-    threads: int
 
     def run(self) -> Entry:
-        function = self.stage.function
         if not self.store.folder.is_dir():
             raise StoreError(f"{self.store.folder}: a worker cannot see it; use a shared folder")
-        if code_version(function.__module__) != self.code:
+        if code_version(self.stage.function.__module__) != self.code:
             raise StoreError(
                 "a worker has another version of smt-morph or of its libraries; "
                 "start the workers again from this installation"
@@ -37,11 +36,11 @@ class Work:
         arguments = tuple(a.value if isinstance(a, Unkeyed) else a for a in self.stage.arguments)
         stage = replace(self.stage, arguments=arguments)
 
-        def compute() -> object:
-            return stage.call(lambda stored: stored.function(*stored.arguments), self.threads)
+        def load(stored: Stage[Any]) -> Any:
+            return stored.function(*stored.arguments)
 
         with task(stage.label):
-            return self.store.build(self.key, compute, stage.label, function.__name__, self.threads)
+            return self.store.build(self.cost, lambda: stage.call(load, self.cost.threads))
 
 
 class Capacity(NamedTuple):
