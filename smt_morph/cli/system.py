@@ -1,5 +1,121 @@
-"""Train a system and translate with it."""
+"""`train` and `translate`."""
 
-from smt_morph.cli.options import command_group
+from contextlib import ExitStack
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from smt_morph.cli.options import Encoding, Jobs, Seed, command_group, print_lines
 
 app = command_group("Train a system and translate with it.")
+
+
+class Units(StrEnum):
+    WORD = "word"
+    MORPH = "morph"
+    MORPH_AWARE = "morph-aware"
+
+
+@app.command()
+def train(
+    source: Annotated[Path, typer.Argument(help="Source sentences, one a line.")],
+    target: Annotated[Path, typer.Argument(help="Their translations.")],
+    dev: Annotated[
+        tuple[Path, Path], typer.Option(metavar="SOURCE TARGET", help="The pair to tune on.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="SYSTEM", help="The folder to save the system as.")],
+    units: Annotated[Units | None, typer.Option(show_default="word")] = None,
+    settings: Annotated[
+        Path | None, typer.Option(metavar="TOML", help="A file of a system's settings.")
+    ] = None,
+    languages: Annotated[
+        tuple[str, str] | None,
+        typer.Option(
+            metavar="SOURCE TARGET",
+            help="Language codes, for the tokeniser.",
+            show_default="from names such as train.fi",
+        ),
+    ] = None,
+    source_segmenter: Annotated[
+        Path | None, typer.Option(metavar="MODEL", help="Use this segmenter; train none.")
+    ] = None,
+    target_segmenter: Annotated[
+        Path | None, typer.Option(metavar="MODEL", help="Likewise.")
+    ] = None,
+    tokenized: Annotated[
+        bool | None,
+        typer.Option(
+            "--tokenized/--raw",
+            help="Take the text as it stands, or tokenise and lowercase it.",
+            show_default="by the spacing of its punctuation",
+        ),
+    ] = None,
+    encoding: Encoding = "utf-8",
+    seed: Seed = 0,
+    jobs: Jobs = None,
+) -> None:
+    """Train and tune a translation system."""
+    from smt_morph.corpus.lines import read_text
+    from smt_morph.morphs.segmenter import load_segmenter
+    from smt_morph.support.settings import parse_toml
+    from smt_morph.support.storage import check_destination
+    from smt_morph.system import training
+    from smt_morph.system.settings import SystemSettings
+
+    values = parse_toml(read_text(settings), settings) if settings else {}
+    chosen = SystemSettings.parse(values | ({"units": units.value} if units else {}), settings)
+    check_destination(out)
+    training.train(
+        source,
+        target,
+        dev,
+        chosen,
+        languages=languages,
+        segmenters=(
+            load_segmenter(source_segmenter, encoding) if source_segmenter else None,
+            load_segmenter(target_segmenter, encoding) if target_segmenter else None,
+        ),
+        tokenized=tokenized,
+        encoding=encoding,
+        seed=seed,
+        jobs=jobs,
+    ).save(out)
+
+
+@app.command()
+def translate(
+    system: Annotated[Path, typer.Argument(help="A trained system's folder.")],
+    tokenized: Annotated[
+        bool, typer.Option("--tokenized", help="Take and give text as in a prepared corpus.")
+    ] = False,
+    nbest: Annotated[
+        tuple[int, Path] | None,
+        typer.Option(metavar="N FILE", help="Also write N-best lists, in Moses' format."),
+    ] = None,
+    beam: Annotated[
+        int | None, typer.Option(help="Hypotheses kept in a stack.", show_default="the system's")
+    ] = None,
+    encoding: Encoding = "utf-8",
+    jobs: Jobs = None,
+) -> None:
+    """Translate standard input, line by line."""
+    from smt_morph.corpus.batches import ready_batches
+    from smt_morph.corpus.lines import STANDARD_STREAM, line_writer, read_lines
+    from smt_morph.system.translator import Translator
+
+    translator = Translator.load(system)
+    if beam is not None:
+        translator = translator.with_search(beam=beam)
+    with ExitStack() as files:
+        write_nbest = files.enter_context(line_writer(nbest[1])) if nbest else None
+        done = 0
+        for lines in ready_batches(read_lines(STANDARD_STREAM, encoding)):
+            best, lists = translator.translate_nbest(
+                lines, nbest[0] if nbest else 1, tokenized, jobs
+            )
+            print_lines(best)
+            if write_nbest:
+                write_nbest(lists.moses_lines(translator.model, done))
+            done += len(lines)

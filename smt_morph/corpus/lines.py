@@ -4,7 +4,8 @@ import io
 import lzma
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import contextmanager
 from pathlib import Path
 from unicodedata import normalize
 
@@ -57,13 +58,19 @@ def read_text(path: str | Path, encoding: str = "utf-8") -> str:
     return "\n".join(read_lines(path, encoding))
 
 
-def write_lines(path: str | Path, lines: Iterable[str]) -> None:
-    """Write UTF-8 lines, compressed if the name says so, whole or not at all."""
+@contextmanager
+def line_writer(path: str | Path) -> Iterator[Callable[[Iterable[str]], None]]:
+    """Write UTF-8 lines, compressed if the name says so. The file appears whole or not at all."""
     with (
         replacing(Path(path)) as draft,
         xopen(draft, "wt", threads=0, encoding="utf-8", newline="\n") as stream,
     ):
-        stream.writelines(f"{line}\n" for line in lines)
+        yield lambda lines: stream.writelines(f"{line}\n" for line in lines)
+
+
+def write_lines(path: str | Path, lines: Iterable[str]) -> None:
+    with line_writer(path) as write:
+        write(lines)
 
 
 def check_parallel(*texts: tuple[str | Path, Sized]) -> None:

@@ -72,7 +72,9 @@ class Corpus:
         """The sentences of all parts. The first part's words keep their numbers."""
         if len(parts) == 1:
             return parts[0]
-        vocabulary = Vocabulary.of(dict.fromkeys(w for part in parts for w in part.vocabulary.words))
+        vocabulary = Vocabulary.of(
+            dict.fromkeys(w for part in parts for w in part.vocabulary.words)
+        )
         tokens = [vocabulary.ids(part.vocabulary.words)[part.tokens] for part in parts]
         return cls(vocabulary, np.concatenate(tokens), join_offsets([p.offsets for p in parts]))
 

@@ -1,7 +1,26 @@
 """Moses' tokeniser and detokeniser, through sacremoses."""
 
+import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
+
+_ATTACHED_MARK = re.compile(r"[^\s.][.,;!?](?:\s|$)")
+_DETACHED_MARK = re.compile(r"\s[.,;!?](?=\s|$)")
+
+
+def looks_raw(lines: Sequence[str]) -> bool:
+    """Whether text is still to be tokenised: its marks touch their words more often than not, or
+    it has no marks but has capitals."""
+    text = "\n".join(lines)
+    attached, detached = (len(mark.findall(text)) for mark in (_ATTACHED_MARK, _DETACHED_MARK))
+    return attached > detached if attached or detached else capitalised_share(lines) > 0.5
+
+
+def capitalised_share(lines: Sequence[str]) -> float:
+    """Of the lines that are not empty, the share that start with a capital."""
+    starts = [line.lstrip()[0] for line in lines if line.strip()]
+    return sum(map(str.isupper, starts)) / max(len(starts), 1)
 
 
 def tokenize(line: str, language: str, whole: frozenset[str] = frozenset()) -> list[str]:

@@ -1,12 +1,13 @@
 """Translated sentences with the trace of how each was made."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from smt_morph.corpus.text import Corpus
-from smt_morph.support.ragged import row_of_items
+from smt_morph.support.ragged import join_offsets, row_of_items
 from smt_morph.support.storage import stored
 
 
@@ -19,6 +20,11 @@ class Trace(NamedTuple):
     source_end: np.ndarray  # int32, exclusive
     target_length: np.ndarray  # int32
     copied: np.ndarray  # bool: an unknown token that was passed through untranslated
+
+
+def join_traces(parts: Sequence[Trace]) -> Trace:
+    offsets, *columns = zip(*parts)
+    return Trace(join_offsets(offsets), *map(np.concatenate, columns))
 
 
 class TracedPhrase(NamedTuple):
@@ -45,6 +51,18 @@ class Translations:
     """For each token of `source`, the place in its sentence of the word that it is part of."""
     target_word: np.ndarray
     """The same for `target`."""
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Translations"]) -> "Translations":
+        return cls(
+            Corpus.concatenate([part.source for part in parts]),
+            Corpus.concatenate([part.target for part in parts]),
+            Corpus.concatenate([part.words for part in parts]),
+            join_traces([part.trace for part in parts]),
+            np.concatenate([part.scores for part in parts]),
+            np.concatenate([part.source_word for part in parts]),
+            np.concatenate([part.target_word for part in parts]),
+        )
 
     def __len__(self) -> int:
         return len(self.source)

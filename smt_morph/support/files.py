@@ -23,7 +23,7 @@ def check_writable(path: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path of the same name, to make a file or folder at. On success it becomes `path`."""
+    """A scratch path of the same name, for a file or a folder. On success it becomes `path`."""
     if path.exists() and not (path.is_file() or path.is_dir()):
         yield path  # a pipe or a device, such as /dev/stdout, is written to and never replaced
         return

@@ -10,8 +10,10 @@ HEAP = np.dtype([("key", np.float64), ("item", np.int64)])
 @routine
 def sift_down(heap: np.ndarray, size: int, place: int, key: float, item: int) -> None:
     """Put an entry at `place`, or as far below it as its key demands."""
-    while (larger := 2 * place + 1) < size:
-        larger += larger + 1 < size and heap[larger + 1].key > heap[larger].key
+    while 2 * place + 1 < size:
+        larger = 2 * place + 1
+        if larger + 1 < size:
+            larger += heap[larger + 1].key > heap[larger].key
         if heap[larger].key <= key:
             break
         heap[place] = heap[larger]
@@ -40,5 +42,5 @@ def push(heap: np.ndarray, size: int, key: float, item: int) -> int:
 def pop(heap: np.ndarray, size: int) -> tuple[int, int]:
     """Remove the entry with the greatest key. Return its item and the new size."""
     item, size = heap[0].item, size - 1
-    sift_down(heap, size, np.int64(0), heap[size].key, heap[size].item)  # type: ignore[arg-type]
+    sift_down(heap, size, 0, heap[size].key, heap[size].item)
     return item, size

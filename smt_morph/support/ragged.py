@@ -30,3 +30,8 @@ def take_rows(offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.nda
 def row_of_items(offsets: np.ndarray) -> np.ndarray:
     """For each item, the number of its row."""
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+
+
+def places_in_rows(offsets: np.ndarray) -> np.ndarray:
+    """For each item, its place in its row."""
+    return (np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))).astype(np.int32)

@@ -1,0 +1,129 @@
+"""What the decoder translates with, and the features that it weighs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from smt_morph.corpus.text import Vocabulary
+from smt_morph.decode.prefixes import Prefixes, word_prefixes
+from smt_morph.decode.scorers import Scorer
+from smt_morph.decode.spelling import spell
+from smt_morph.morphs.labels import SUF
+from smt_morph.morphs.units import read_labels
+from smt_morph.ngram.model import UNKNOWN, NgramModel
+from smt_morph.phrases.table import MOSES_SCORES, PhraseTable
+from smt_morph.support.storage import stored
+
+# The columns of a feature vector. The table's scores are followed by the language models'.
+COPIED, TOKENS, PHRASES, DISTORTION, REORDERING = range(5)
+TABLE = REORDERING + 6
+
+COPY_PENALTY = -100.0
+"""The `COPIED` feature's value for each unknown token. Its weight is 1, and is never tuned."""
+
+
+@stored("token-classes")
+@dataclass(frozen=True, eq=False)
+class TokenClasses:
+    """Token `n` of `tokens` belongs to the class that is word `classes[n]` of `names`."""
+
+    tokens: Vocabulary
+    names: Vocabulary
+    classes: np.ndarray
+
+
+@stored("target-model")
+@dataclass(frozen=True, eq=False)
+class TargetModel:
+    """A language model over the output: over its tokens, their classes, or its joined words."""
+
+    ngrams: NgramModel
+    classes: TokenClasses | None = None
+    whole_words: bool = False
+
+    def ids(self, tokens: Sequence[str]) -> np.ndarray:
+        if self.classes is None:
+            return self.ngrams.ids(tokens)
+        return self._class_ids[self.classes.tokens.ids(tokens)]
+
+    @cached_property
+    def _class_ids(self) -> np.ndarray:
+        assert self.classes
+        by_token = self.ngrams.ids(self.classes.names.words)[self.classes.classes]
+        return np.append(by_token, np.int32(UNKNOWN))  # the last stands for token -1
+
+    @cached_property
+    def prefixes(self) -> Prefixes:
+        return word_prefixes(self.ngrams if self.whole_words else None)
+
+
+@stored("translation-model")
+@dataclass(frozen=True, eq=False)
+class Model:
+    table: PhraseTable
+    language_models: tuple[TargetModel, ...]
+    source_morphs: bool = False
+    """Whether source tokens are morph labels and not words."""
+    target_morphs: bool = False
+
+    @cached_property
+    def feature_groups(self) -> dict[str, list[float]]:
+        """The features by their names in Moses, in column order, with their untuned weights."""
+        groups = {
+            "UnknownWordPenalty0": [1.0],
+            "WordPenalty0": [-1.0],
+            "PhrasePenalty0": [0.2],
+            "Distortion0": [0.3],
+            "LexicalReordering0": [0.3] * 6,
+            "TranslationModel0": [0.2 * (name in MOSES_SCORES) for name in self.table.score_names],
+        }
+        for number, model in enumerate(self.language_models):
+            weight = 0.5 / len(self.language_models)
+            groups[f"LM{number}"] = [weight, 0.0, 0.0] if model.whole_words else [weight]
+        return groups
+
+    def untuned_weights(self) -> np.ndarray:
+        return np.concatenate(list(self.feature_groups.values()))
+
+    def by_group(self, values: np.ndarray) -> dict[str, list[float]]:
+        """Weights or feature values under their features' names."""
+        rest = iter(values.tolist())
+        return {name: [next(rest) for _ in group] for name, group in self.feature_groups.items()}
+
+    def spell(self, tokens: Vocabulary) -> np.ndarray:
+        if not self.target_morphs:
+            return spell(tokens.words)
+        texts, categories, ends_word = read_labels(tokens)
+        return spell(texts, ends_word, categories == SUF)
+
+    def scorers(self, weights: np.ndarray, new_tokens: Vocabulary) -> tuple[Scorer, ...]:
+        """The language models, over the table's target tokens followed by `new_tokens`."""
+        spelling = np.concatenate([self._spelling, self.spell(new_tokens)])
+        scorers, column = [], TABLE + len(self.table.score_names)
+        for model, known_ids in zip(self.language_models, self._ids):
+            ids = np.concatenate([known_ids, model.ids(new_tokens.words)])
+            width = 3 if model.whole_words else 1
+            own = [*weights[column : column + width].tolist(), 0.0, 0.0][:3]
+            index, start = model.ngrams.index, int(model.ngrams.start)
+            scorers.append(
+                Scorer(index, start, ids, model.whole_words, model.prefixes, spelling, column, *own)
+            )
+            column += width
+        return tuple(scorers)
+
+    @cached_property
+    def _spelling(self) -> np.ndarray:
+        return self.spell(self.table.target_vocabulary)
+
+    @cached_property
+    def _ids(self) -> list[np.ndarray]:
+        return [model.ids(self.table.target_vocabulary.words) for model in self.language_models]
+
+
+def plain_model(
+    table: PhraseTable, ngrams: NgramModel, source_morphs: bool = False, target_morphs: bool = False
+) -> Model:
+    """Moses' default model: one table, and one language model over its tokens."""
+    return Model(table, (TargetModel(ngrams),), source_morphs, target_morphs)

@@ -1,0 +1,209 @@
+"""Translation options: every way to translate each span of some sentences, ready for the search."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from smt_morph.corpus.text import Corpus, Vocabulary
+from smt_morph.decode.lookup import Matches, best_entries, find_matches
+from smt_morph.decode.model import COPIED, COPY_PENALTY, PHRASES, REORDERING, TABLE, TOKENS, Model
+from smt_morph.decode.scorers import Scorer, isolated_state, step, weigh
+from smt_morph.phrases.table import NEXT, Entries, PhraseTable
+from smt_morph.support.hashing import combine
+from smt_morph.support.jit import inline, kernel
+from smt_morph.support.ragged import offsets_of, spans
+
+SPAN = np.dtype(
+    [("start", np.int32), ("end", np.int32), ("first_option", np.int32), ("end_option", np.int32)]
+)
+OPTION = np.dtype(
+    [
+        ("score", np.float64),  # of the features that need no context
+        ("next_key", np.int64),  # equal for options that reorder the next phrase alike
+        ("estimate", np.float32),  # with the language models out of context
+        ("first_token", np.int32),
+        ("end_token", np.int32),
+        ("next_best", np.float32),  # the best that reordering the next phrase can score
+        ("reordering", np.float64, 6),
+        ("ceiling", np.float32, 3),  # by orientation, the most for this option or a later one
+    ],
+    align=True,
+)
+SETTLED = np.dtype([("state", np.int64), ("rest", np.float64)])
+"""A language model's state after a token of an option out of context, and its score of the rest.
+Once the search reaches the same state in context, the rest needs no look-up."""
+
+
+class Options(NamedTuple):
+    spans: np.ndarray
+    """Sorted by sentence, length and start. Spans of the same phrase share their options."""
+    sentence_spans: np.ndarray
+    records: np.ndarray
+    tokens: np.ndarray
+    settled: np.ndarray  # [tokens, language models]
+    features: np.ndarray  # [options, features]; the reordering columns hold all six scores
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    options: Options
+    scorers: tuple[Scorer, ...]
+    target_tokens: list[str]
+    """The table's target tokens, and after them those that only this batch has."""
+
+
+class _Found(NamedTuple):
+    """Matches, each with a row of the options that one origin gave."""
+
+    matches: Matches
+    phrase: np.ndarray
+    option_offsets: np.ndarray
+    lengths: np.ndarray
+    tokens: np.ndarray
+    features: np.ndarray
+
+
+def collect_options(
+    model: Model,
+    sentences: Corpus,
+    copies: list[str],
+    supplement: PhraseTable | None,
+    weights: np.ndarray,
+    limit: int,
+) -> Batch:
+    """Options from the model's table, from a `supplement` with the same scores, and by copying.
+
+    A source token that no table can translate alone becomes its entry of `copies`.
+    """
+    tables = [model.table, supplement] if supplement else [model.table]
+    known = model.table.target_vocabulary
+    wanted = [*copies, *(supplement.target_vocabulary.words if supplement else [])]
+    new_tokens = Vocabulary.of(dict.fromkeys(t for t in wanted if t not in known.index))
+    scorers = model.scorers(weights, new_tokens)
+
+    def number(tokens: list[str]) -> np.ndarray:
+        ids = known.ids(tokens)
+        return np.where(ids < 0, new_tokens.ids(tokens) + len(known), ids)
+
+    found = []
+    for table in tables:
+        entries = table.entries
+        if table is supplement:
+            pool = number(table.target_vocabulary.words)[entries.target_pool]
+            entries = entries._replace(target_pool=pool)
+        found.append(_look_up(table, entries, sentences, weights, scorers, limit))
+    found.append(_copy_the_rest(found, number(copies)[sentences.tokens], len(weights)))
+    options = _assemble(found, sentences.offsets, weights, scorers)
+    return Batch(options, scorers, known.words + new_tokens.words)
+
+
+def _look_up(
+    table: PhraseTable,
+    entries: Entries,
+    sentences: Corpus,
+    weights: np.ndarray,
+    scorers: tuple[Scorer, ...],
+    limit: int,
+) -> _Found:
+    matches = find_matches(table, sentences)
+    nodes, phrase = np.unique(matches.node, return_inverse=True)
+    chosen, offsets = best_entries(table.trie, entries, nodes, weights, scorers, limit)
+    lengths = entries.target_length[chosen].astype(np.int64)
+    tokens = entries.target_pool[spans(entries.target_start[chosen], lengths)[0]]
+    features = np.zeros((len(chosen), len(weights)), np.float32)
+    features[:, REORDERING:TABLE] = entries.reordering[entries.reordering_row[chosen]]
+    features[:, TABLE : TABLE + len(table.score_names)] = entries.scores[chosen]
+    return _Found(matches, phrase, offsets, lengths, tokens, features)
+
+
+def _copy_the_rest(found: list[_Found], copies: np.ndarray, width: int) -> _Found:
+    unknown = np.ones(len(copies), np.bool_)
+    for matches, *_ in found:
+        unknown[matches.start[matches.length == 1]] = False
+    starts = np.flatnonzero(unknown)
+    ones, rows = np.ones(len(starts), np.int64), np.arange(len(starts) + 1)
+    features = np.zeros((len(starts), width), np.float32)
+    features[:, COPIED] = COPY_PENALTY
+    return _Found(Matches(starts, ones, ones), rows[:-1], rows, ones, copies[starts], features)
+
+
+def _assemble(
+    found: list[_Found], offsets: np.ndarray, weights: np.ndarray, scorers: tuple[Scorer, ...]
+) -> Options:
+    starts, lengths, first_options, end_options, options_before = [], [], [], [], 0
+    for part in found:
+        starts.append(part.matches.start)
+        lengths.append(part.matches.length)
+        first_options.append(options_before + part.option_offsets[part.phrase])
+        end_options.append(options_before + part.option_offsets[part.phrase + 1])
+        options_before += len(part.lengths)
+    start, length = np.concatenate(starts), np.concatenate(lengths)
+    sentence = np.searchsorted(offsets, start, side="right") - 1
+    found_spans = np.empty(len(start), SPAN)
+    found_spans["start"] = start - offsets[sentence]
+    found_spans["end"] = found_spans["start"] + length
+    found_spans["first_option"] = np.concatenate(first_options)
+    found_spans["end_option"] = np.concatenate(end_options)
+    order = np.argsort((sentence << 40) | (length << 32) | start, kind="stable")
+
+    token_offsets = offsets_of(np.concatenate([part.lengths for part in found]))
+    features = np.concatenate([part.features for part in found])
+    features[:, TOKENS], features[:, PHRASES] = -np.diff(token_offsets), 1
+    options = Options(
+        found_spans[order],
+        offsets_of(np.bincount(sentence, minlength=len(offsets) - 1)),
+        np.empty(len(features), OPTION),
+        np.concatenate([part.tokens for part in found], dtype=np.int32),
+        np.empty((token_offsets[-1], len(scorers)), SETTLED),
+        features,
+    )
+    last_of_span = np.zeros(len(features), np.bool_)
+    last_of_span[found_spans["end_option"] - 1] = True
+    _score_options(options, token_offsets, last_of_span, weights, scorers)
+    return options
+
+
+@kernel
+def _score_options(
+    options: Options,
+    token_offsets: np.ndarray,
+    last_of_span: np.ndarray,
+    weights: np.ndarray,
+    scorers: tuple[Scorer, ...],
+) -> None:
+    for number in range(len(options.records) - 1, -1, -1):
+        option, features = options.records[number], options.features[number]
+        option.first_token, option.end_token = token_offsets[number], token_offsets[number + 1]
+        option.score, option.next_key, option.next_best = 0.0, 0, -np.inf
+        for column in range(len(weights)):
+            if REORDERING <= column < TABLE:
+                option.reordering[column - REORDERING] = weights[column] * features[column]
+            else:
+                option.score += weights[column] * features[column]
+        estimate = option.score
+        for model, scorer in enumerate(scorers):
+            estimate += _settle(options, option.first_token, option.end_token, model, scorer)
+        option.estimate = estimate
+        for orientation in range(NEXT):
+            towards_next = option.reordering[NEXT + orientation]
+            option.next_key = combine(option.next_key, np.int64(towards_next * 2.0**40))  # type: ignore[arg-type]
+            option.next_best = max(option.next_best, towards_next)
+        for orientation in range(NEXT):
+            ceiling = estimate + option.reordering[orientation] + option.next_best
+            if not last_of_span[number]:
+                ceiling = max(ceiling, options.records[number + 1].ceiling[orientation])
+            option.ceiling[orientation] = ceiling
+
+
+@inline
+def _settle(options: Options, first: int, end: int, model: int, scorer: Scorer) -> float:
+    """Score an option's tokens out of context, noting each state on the way."""
+    total, state = 0.0, isolated_state(scorer, options.tokens[first])
+    for place in range(first, end):
+        taken = step(scorer, state, options.tokens[place])
+        total, state = total + weigh(scorer, taken), taken.state
+        options.settled[place, model].state, options.settled[place, model].rest = state, -total
+    for place in range(first, end):
+        options.settled[place, model].rest += total
+    return total

@@ -1,0 +1,145 @@
+"""The best paths through a lattice that spell different sentences.
+
+An A* search runs from the end to the start, and the lattice's own scores are a perfect heuristic.
+A path is dropped as soon as a better one has reached the same hypothesis with the same words after
+it, so the many derivations of one sentence cost almost nothing.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from smt_morph.decode.lattice import Lattice
+from smt_morph.decode.options import Options
+from smt_morph.decode.spelling import BASE, SPACE
+from smt_morph.support.hashing import EMPTY, combine, find_slot, table_size
+from smt_morph.support.heap import HEAP, pop, push
+from smt_morph.support.jit import inline, routine
+
+TAIL = np.dtype(
+    [
+        ("text", np.int64),  # the hash of the words after the arc
+        ("power", np.int64),
+        ("hypothesis", np.int32),
+        ("arc", np.int32),
+        ("rest", np.int64),  # the tail that follows, or -1
+    ]
+)
+"""A path from an arc to the end of the sentence."""
+
+
+class Tails(NamedTuple):
+    records: np.ndarray
+    queue: np.ndarray
+    seen: np.ndarray
+    seen_slots: np.ndarray
+
+
+class Paths(NamedTuple):
+    """Path `n` has the steps from `offsets[n]` to the next, and `sentence_offsets` groups paths."""
+
+    sentence_offsets: np.ndarray
+    scores: np.ndarray
+    offsets: np.ndarray
+    span: np.ndarray
+    option: np.ndarray
+
+
+def allocate(lengths: np.ndarray, beam: int, wanted: int) -> tuple[Tails, Paths]:
+    room = beam + (8 * wanted + 2) * (int(lengths.max(initial=0)) + 1)
+    tails = Tails(
+        np.empty(room, TAIL),
+        np.empty(room, HEAP),
+        np.full(table_size(room), EMPTY, np.int64),
+        np.empty(room, np.int64),
+    )
+    count, steps = len(lengths) * wanted, int(lengths.sum()) * wanted
+    paths = Paths(
+        np.zeros(len(lengths) + 1, np.int64),
+        np.empty(count),
+        np.zeros(count + 1, np.int64),
+        np.empty(steps, np.int32),
+        np.empty(steps, np.int32),
+    )
+    return tails, paths
+
+
+@routine
+def add_best_paths(
+    lattice: Lattice,
+    length: int,
+    options: Options,
+    spelling: np.ndarray,
+    wanted: int,
+    tails: Tails,
+    paths: Paths,
+    count: int,
+) -> int:
+    """Append up to `wanted` paths to the `count` in `paths`, and return the new count."""
+    made = queued = seen = 0
+    for complete in range(lattice.stack_offsets[length], lattice.stack_offsets[length + 1]):
+        _set_tail(tails, made, complete, lattice.hypotheses[complete].first_arc, -1, 0, 1)
+        queued = push(tails.queue, queued, lattice.hypotheses[complete].score, made)
+        made += 1
+    enough = count + wanted
+    while queued and count < enough and made + 2 * length <= len(tails.records):
+        score = tails.queue[0].key
+        number, queued = pop(tails.queue, queued)
+        while True:
+            tail = tails.records[number]
+            arc = lattice.arcs[tail.arc]
+            if tail.arc + 1 < lattice.hypotheses[tail.hypothesis].end_arc:
+                _set_tail(
+                    tails, made, tail.hypothesis, tail.arc + 1, tail.rest, tail.text, tail.power
+                )
+                loss = arc.score - lattice.arcs[tail.arc + 1].score
+                queued, made = push(tails.queue, queued, score - loss, made), made + 1
+            text, power = _prepend(options, arc.option, spelling, tail.text, tail.power)
+            key = combine(text, arc.previous)
+            slot = find_slot(tails.seen, key)
+            if tails.seen[slot] == key:
+                break
+            tails.seen[slot], tails.seen_slots[seen], seen = key, slot, seen + 1
+            if arc.previous == 0:
+                _write_path(lattice, tails, number, score, paths, count)
+                count += 1
+                break
+            best_arc = lattice.hypotheses[arc.previous].first_arc
+            _set_tail(tails, made, arc.previous, best_arc, number, text, power)
+            number, made = made, made + 1
+    for slot in tails.seen_slots[:seen]:
+        tails.seen[slot] = EMPTY
+    return count
+
+
+@inline
+def _set_tail(
+    tails: Tails, number: int, hypothesis: int, arc: int, rest: int, text: int, power: int
+) -> None:
+    tail = tails.records[number]
+    tail.hypothesis, tail.arc, tail.rest, tail.text, tail.power = hypothesis, arc, rest, text, power
+
+
+@inline
+def _prepend(
+    options: Options, choice: int, spelling: np.ndarray, text: int, power: int
+) -> tuple[int, int]:
+    option = options.records[choice]
+    for place in range(option.end_token - 1, option.first_token - 1, -1):
+        token = spelling[options.tokens[place]]
+        if token.ends_word and text:
+            text, power = SPACE * power + text, power * BASE
+        text, power = token.value * power + text, power * token.power
+    return text, power
+
+
+@inline
+def _write_path(
+    lattice: Lattice, tails: Tails, tail: int, score: float, paths: Paths, number: int
+) -> None:
+    place = paths.offsets[number]
+    while tail >= 0:
+        arc = lattice.arcs[tails.records[tail].arc]
+        paths.span[place], paths.option[place] = arc.span, arc.option
+        tail, place = tails.records[tail].rest, place + 1
+    paths.scores[number], paths.offsets[number + 1] = score, place

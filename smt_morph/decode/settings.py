@@ -1,0 +1,22 @@
+"""Settings of the search."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from smt_morph.support.settings import Settings
+from smt_morph.support.storage import stored
+
+WINDOW = 62
+"""How far past the first untranslated token the search can look: coverage is one machine word."""
+
+
+@stored("search-settings")
+class SearchSettings(Settings):
+    beam: int = Field(50, ge=1, le=100_000)
+    """Hypotheses kept in each stack."""
+    distortion_limit: int = Field(6, ge=0, le=WINDOW)
+    distortion_unit: Literal["token", "word"] = "token"
+    """What jumps are counted in, for the limit and for the distortion feature."""
+    table_limit: int = Field(20, ge=1, le=100_000)
+    """Translations tried for each source phrase."""

@@ -1,0 +1,50 @@
+"""Target tokens as pieces of words, for kernels that must join them without touching strings.
+
+Text is hashed as a polynomial in its bytes, so the hash of two pieces joined follows from theirs.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from smt_morph.corpus.text import Vocabulary
+from smt_morph.support.jit import inline, kernel
+
+SPELLING = np.dtype(
+    [("value", np.int64), ("power", np.int64), ("ends_word", np.bool_), ("is_suffix", np.bool_)],
+    align=True,
+)
+BASE = 0x2545F4914F6CDD1D
+SPACE = ord(" ") + 1
+LINE_FEED = ord("\n")
+
+
+def spell(
+    texts: Sequence[str], ends_word: np.ndarray | bool = True, is_suffix: np.ndarray | bool = False
+) -> np.ndarray:
+    """A `SPELLING` record for each text."""
+    spelling = np.empty(len(texts), SPELLING)
+    spelling["ends_word"], spelling["is_suffix"] = ends_word, is_suffix
+    _hash_lines(Vocabulary.of(texts).spelling, spelling)
+    return spelling
+
+
+@inline
+def add_byte(text: int, byte: int) -> int:
+    return text * BASE + byte + 1
+
+
+@inline
+def add_token(text: int, spelling: np.ndarray, token: int) -> int:
+    return text * spelling[token].power + spelling[token].value
+
+
+@kernel
+def _hash_lines(text: np.ndarray, spelling: np.ndarray) -> None:
+    line, value, power = 0, 0, 1
+    for byte in text:
+        if byte == LINE_FEED:
+            spelling[line].value, spelling[line].power = value, power
+            line, value, power = line + 1, 0, 1
+        else:
+            value, power = add_byte(value, np.int64(byte)), power * BASE  # type: ignore[arg-type]

@@ -1,0 +1,104 @@
+"""A trained system."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from unicodedata import normalize
+
+import numpy as np
+
+from smt_morph.corpus.text import Corpus
+from smt_morph.decode.decoder import decode
+from smt_morph.decode.model import Model
+from smt_morph.decode.nbest import NbestLists
+from smt_morph.decode.settings import SearchSettings
+from smt_morph.decode.translations import Translations
+from smt_morph.morphs.segmenter import Segmenter
+from smt_morph.morphs.units import join_morphs, split_words, word_places
+from smt_morph.support import storage
+from smt_morph.support.progress import task
+from smt_morph.support.ragged import places_in_rows
+from smt_morph.system.preparation import Preparation
+
+
+@storage.stored("translator")
+@dataclass(frozen=True, eq=False)
+class Translator:
+    source: Preparation
+    target: Preparation
+    source_segmenter: Segmenter | None
+    target_segmenter: Segmenter | None
+    """Not needed to translate, but to inspect how the target's words were segmented."""
+    model: Model
+    weights: np.ndarray
+    search: SearchSettings
+
+    @classmethod
+    def load(cls, folder: str | Path) -> "Translator":
+        return storage.load(folder, cls)
+
+    def save(self, folder: str | Path) -> None:
+        storage.save(self, folder)
+
+    def with_search(self, **changes: object) -> "Translator":
+        """The same system with other search settings, such as `beam=200`."""
+        return replace(self, search=SearchSettings.parse(self.search.model_dump() | changes))
+
+    def translate(
+        self, lines: Iterable[str], tokenized: bool = False, jobs: int | None = None
+    ) -> list[str]:
+        """One translation for each line: ordinary text, or text as in a prepared corpus."""
+        return self.translate_nbest(lines, 1, tokenized, jobs)[0]
+
+    def translate_nbest(
+        self, lines: Iterable[str], nbest: int, tokenized: bool = False, jobs: int | None = None
+    ) -> tuple[list[str], NbestLists]:
+        """The same, and each line's `nbest` best distinct translations with their features."""
+        if isinstance(lines, str):
+            raise TypeError("give a list of lines, not one string")
+        composed = (normalize("NFC", line) for line in lines)
+        source = list(map(str.split if tokenized else self.source.tokenize, composed))
+        words = Corpus.from_sentences(source if tokenized else map(self.source.fold, source))
+        lists = self._decode(self.split(words), nbest, jobs)
+        best = self._join(lists.target.select(lists.offsets[:-1]))
+        if tokenized:
+            return list(best.lines()), lists
+        return list(map(self.target.restore, best.sentences(), source)), lists
+
+    def translate_corpus(self, words: Corpus, jobs: int | None = None) -> Translations:
+        """Translate prepared text, keeping the trace of the phrases used."""
+        units = self.split(words)
+        with task("translating", len(units)) as advance:
+            best = self._decode(units, 1, jobs, advance)
+        places = [
+            word_places(text) if morphs else places_in_rows(text.offsets)
+            for text, morphs in (
+                (units, self.model.source_morphs),
+                (best.target, self.model.target_morphs),
+            )
+        ]
+        joined = self._join(best.target)
+        return Translations(units, best.target, joined, best.trace, best.scores, *places)
+
+    def split(self, words: Corpus) -> Corpus:
+        """Prepared source text in the system's units."""
+        return split_words(words, self.source_segmenter) if self.source_segmenter else words
+
+    def _join(self, target: Corpus) -> Corpus:
+        return join_morphs(target) if self.model.target_morphs else target
+
+    def _decode(
+        self,
+        units: Corpus,
+        nbest: int,
+        jobs: int | None,
+        advance: Callable[[int], None] = lambda sentences: None,
+    ) -> NbestLists:
+        return decode(self.model, self.weights, units, self.search, nbest, None, jobs, advance)
+
+
+def translate_corpus(
+    translator: Translator, words: Corpus, jobs: int | None = None
+) -> Translations:
+    """`Translator.translate_corpus` as a stage."""
+    return translator.translate_corpus(words, jobs)
