@@ -17,9 +17,8 @@ class TextScores:
     unknown: np.ndarray  # bool
     offsets: np.ndarray
 
-    @property
-    def sentence_log_probabilities(self) -> np.ndarray:
-        return np.add.reduceat(self.log_probabilities, self.offsets[:-1])
+    def sentence_log10_probabilities(self) -> np.ndarray:
+        return np.add.reduceat(self.log_probabilities, self.offsets[:-1]) / np.log(10)
 
     @property
     def perplexity(self) -> float:
@@ -29,6 +28,17 @@ class TextScores:
     def known_perplexity(self) -> float:
         """Without the unknown tokens, whose probability each toolkit sets in its own way."""
         return float(np.exp(-self.log_probabilities[~self.unknown].mean()))
+
+    def figures(self) -> dict[str, float]:
+        """As in KenLM, the end of each sentence counts as a token."""
+        return {
+            "sentences": len(self.offsets) - 1,
+            "tokens": len(self.unknown),
+            "unknown_tokens": int(self.unknown.sum()),
+            "log10_probability": float(self.log_probabilities.sum() / np.log(10)),
+            "perplexity": self.perplexity,
+            "known_perplexity": self.known_perplexity,
+        }
 
 
 def score_text(model: NgramModel, text: Corpus) -> TextScores:
