@@ -1,5 +1,190 @@
-"""Run experiments."""
+"""Run experiments, and look after their folders."""
 
-from smt_morph.cli.options import command_group
+import os
+import signal
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from smt_morph.cli.options import Encoding, Jobs, Json, command_group, print_json, print_lines
+from smt_morph.support.errors import InputError
+
+if TYPE_CHECKING:
+    from smt_morph.experiment.runner import PlannedStage
 
 app = command_group("Run experiments.")
+
+GIB = 1 << 30
+RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="The folder of a run.")]
+
+
+class Engine(StrEnum):
+    builtin = "builtin"
+    moses = "moses"
+
+
+@app.command()
+def run(
+    experiment: Annotated[str, typer.Argument(help="A TOML file, or a shipped one's name.")],
+    corpus: Annotated[
+        Path | None,
+        typer.Option(help="A folder of {train,dev,test}.LANG, or Europarl as published."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The run's folder.", show_default="runs/EXPERIMENT")
+    ] = None,
+    split: Annotated[
+        str | None, typer.Option(help="How to divide Europarl: a definition's name or file.")
+    ] = None,
+    languages: Annotated[str, typer.Option(help="All pairs of these, such as de,en,fi.")] = "",
+    directions: Annotated[str, typer.Option(help="Only these, such as sv-fi,fi-sv.")] = "",
+    systems: Annotated[str, typer.Option(help="Only these, such as word,morph.")] = "",
+    engine: Annotated[Engine | None, typer.Option(help="The engine of every system.")] = None,
+    moses_root: Annotated[
+        Path | None, typer.Option(envvar="MOSES_ROOT", help="Where Moses is installed.")
+    ] = None,
+    gold: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LANG=FILE", help="Gold segmentations to score segmenters on."),
+    ] = None,
+    gold_encoding: Annotated[str, typer.Option(help="Encoding of the --gold files.")] = "utf-8",
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask scheduler's workers.")
+    ] = None,
+    store: Annotated[
+        Path | None,
+        typer.Option(help="Where to keep stages. Runs may share it.", show_default="RUN/stages"),
+    ] = None,
+    memory: Annotated[
+        float | None,
+        typer.Option(min=0.1, help="GiB for stages side by side.", show_default="3/4 of all"),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the stages only.")] = False,
+    seed: Annotated[int | None, typer.Option(min=0, help="Replaces the file's seeds.")] = None,
+    encoding: Encoding = "utf-8",
+    jobs: Jobs = None,
+    json: Json = False,
+) -> None:
+    """Train, tune and test an experiment's systems, going on from whatever is already done.
+
+    Exits with status 1 if some systems failed.
+    """
+    from smt_morph.experiment.folder import report_is_current
+    from smt_morph.experiment.plan import Request
+    from smt_morph.experiment.results import REPORT, RESULTS, Run
+    from smt_morph.experiment.runner import Resources, preview, run_experiment
+
+    out = out or Path("runs", Path(experiment).stem)
+    request = Request(
+        out=out,
+        corpus=corpus,
+        split=split,
+        languages=_items(languages),
+        directions=_items(directions),
+        systems=_items(systems),
+        engine=engine.value if engine else None,
+        moses_root=moses_root,
+        encoding=encoding,
+        seed=seed,
+        gold=dict(map(_language_and_file, gold or [])),
+        gold_encoding=gold_encoding,
+    )
+    resources = Resources(jobs, int(memory * GIB) if memory else None, scheduler, store)
+    if dry_run:
+        _print_preview(preview(experiment, request, resources), json)
+        return
+
+    def report() -> None:
+        if not report_is_current(Run(out)):
+            from smt_morph.report.html import write_report
+
+            write_report(out)
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status = run_experiment(experiment, request, resources, report)
+    except KeyboardInterrupt:
+        _stop_at_once()
+    if json:
+        sys.stdout.write((out / RESULTS).read_text("utf-8") + "\n")
+    else:
+        from smt_morph.report.terminal import print_tables
+
+        print_tables(out)
+        print_lines([f"Report: {out / REPORT}"])
+    if status.failed:
+        causes = "; ".join(dict.fromkeys(status.failed.values()))
+        print(f"smt-morph: not everything finished: {causes}", file=sys.stderr)
+        raise typer.Exit(1)
+
+
+@app.command()
+def status(folder: RunFolder, json: Json = False) -> None:
+    """Show how far a run has got, what it is working on, and what has failed."""
+    from smt_morph.experiment.folder import is_running, status_of
+
+    found = status_of(folder)
+    state = "running" if is_running(folder) else "ended" if found.complete else "stopped"
+    if state != "running":
+        found.running = []
+    if json:
+        print_json({"state": state, **found.model_dump(exclude={"uses", "complete"})})
+        return
+    print_lines(
+        [
+            f"{found.experiment}: {state}; {found.finished_stages} of {found.stages} stages done",
+            *(f"finished  {goal}" for goal in found.finished),
+            *(f"waiting   {goal}" for goal in found.waiting),
+            *(f"failed    {goal}: {cause}" for goal, cause in found.failed.items()),
+            *(f"at work   {label}" for label in found.running),
+        ]
+    )
+
+
+@app.command()
+def clean(
+    folder: RunFolder,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count them only.")] = False,
+    json: Json = False,
+) -> None:
+    """Remove the stored stages that no run uses any more."""
+    from smt_morph.experiment.folder import remove_unused_stages
+
+    cleaned = remove_unused_stages(folder, dry_run)
+    if json:
+        print_json(cleaned._asdict())
+    else:
+        done = "would remove" if dry_run else "removed"
+        print_lines([f"{done} {cleaned.stages} unused stages, {cleaned.bytes / 1e6:,.1f} MB"])
+
+
+def _items(listed: str) -> list[str]:
+    return [item.strip() for item in listed.split(",") if item.strip()]
+
+
+def _language_and_file(option: str) -> tuple[str, Path]:
+    language, _, file = option.partition("=")
+    if not file:
+        raise InputError(f"--gold {option}: name the language too, as in --gold fi={option}")
+    return language, Path(file).expanduser()
+
+
+def _print_preview(stages: list["PlannedStage"], json: bool) -> None:
+    if json:
+        print_json({"stages": [stage._asdict() for stage in stages]})
+        return
+    cached = sum(stage.cached for stage in stages)
+    print_lines(f"{'cached' if stage.cached else 'to run'}  {stage.label}" for stage in stages)
+    print_lines([f"{len(stages)} stages: {cached} cached, {len(stages) - cached} to run"])
+
+
+def _stop_at_once() -> None:
+    """Threads inside kernels cannot be interrupted, and an ordinary exit would wait for them."""
+    from smt_morph.moses.programs import end_children
+
+    end_children()
+    print("smt-morph: stopped; the same command goes on from here", file=sys.stderr, flush=True)
+    os._exit(130)

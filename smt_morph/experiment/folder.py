@@ -4,8 +4,8 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
@@ -46,8 +46,7 @@ class Status(Record):
         return list(dict.fromkeys(key for keys in self.uses.values() for key in keys))
 
 
-@dataclass(frozen=True)
-class Cleaned:
+class Cleaned(NamedTuple):
     stages: int
     bytes: int
 
@@ -67,6 +66,7 @@ def check_run_folder(folder: Path) -> None:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Sole use of a run folder. The system lets go of the lock however the process ends."""
+    folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / LOCK)
     try:
         lock.acquire(timeout=SECONDS_TO_WAIT_FOR_LOCK)
@@ -130,7 +130,7 @@ def report_is_current(run: Run) -> bool:
     return report.is_file() and report.stat().st_mtime_ns > results.stat().st_mtime_ns
 
 
-def clean(folder: Path, dry_run: bool = False) -> Cleaned:
+def remove_unused_stages(folder: Path, dry_run: bool = False) -> Cleaned:
     """Remove from the run's store what neither it nor any other run of that store uses."""
     store = Store((folder / status_of(folder).store).resolve())
     contents = store.contents()

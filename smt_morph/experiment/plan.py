@@ -16,6 +16,8 @@ class Request:
 
     out: Path
     corpus: Path | None = None
+    split: str | None = None
+    languages: Sequence[str] = ()
     directions: Sequence[str] = ()
     systems: Sequence[str] = ()
     engine: str | None = None
@@ -29,7 +31,7 @@ class Request:
     @property
     def narrowed(self) -> bool:
         """A run of part of an experiment leaves the folder's other results in place."""
-        return bool(self.directions or self.systems)
+        return bool(self.languages or self.directions or self.systems)
 
 
 class Plan(Protocol):

@@ -22,6 +22,10 @@ RESULTS = "results.json"
 REPORT = "report.html"
 
 
+class DamagedResults(InputError):
+    """`results.json` cannot be read. A run replaces it; a report refuses it."""
+
+
 class Record(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
@@ -199,7 +203,9 @@ class Run:
                 )
             return schema.model_validate(values)
         except (ValidationError, ValueError, KeyError, TypeError):
-            raise InputError(f"{path}: is damaged; run the experiment again to mend it") from None
+            raise DamagedResults(
+                f"{path}: is damaged; run the experiment again to mend it"
+            ) from None
 
     def test_path(self, language: str) -> Path:
         return self.folder / "test" / f"{language}.txt"

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,6 +24,7 @@ from smt_morph.support.files import check_writable
 from smt_morph.support.progress import log, task
 from smt_morph.support.settings import Settings, find_definition, parse_toml
 
+SECONDS_WORTH_A_LINE = 0.5
 SECONDS_BETWEEN_STATUSES = 2.0
 SECONDS_BETWEEN_RESULTS = 30.0
 
@@ -52,41 +53,54 @@ class _ClusterSection(Settings):
 
 
 def run_experiment(
-    experiment: str | Path, request: Request, resources: Resources | None = None
+    experiment: str | Path,
+    request: Request,
+    resources: Resources | None = None,
+    report: Callable[[], None] = lambda: None,
 ) -> run_folder.Status:
-    """Run an experiment file, or the shipped one of that name. A failed system raises nothing."""
+    """Run an experiment file, or the shipped one of that name. A failed system raises nothing.
+
+    `report` is called at the end, while the folder is still locked.
+    """
     resources = resources or Resources()
     store = resources.open_store(request.out)
     run_folder.check_run_folder(request.out)
     check_writable(store.folder / run_folder.USERS)
-    plan, slurm = load_plan(experiment, request)
-    workers: Workers = (
-        DaskWorkers(cluster, str(request.out.absolute() / "logs"))
-        if (cluster := resources.scheduler or slurm)
-        else LocalWorkers(resources.jobs, resources.memory)
-    )
-    with closing(workers):
-        return run_plan(Path(experiment).stem, plan, request, store, workers)
+    with ExitStack() as lock:
+        # A plan builds on the folder's results; but a refused experiment makes no folder.
+        if begun := request.out.exists():
+            lock.enter_context(run_folder.locked(request.out))
+        plan, slurm = load_plan(experiment, request)
+        workers: Workers = (
+            DaskWorkers(cluster, str(request.out.absolute() / "logs"))
+            if (cluster := resources.scheduler or slurm)
+            else LocalWorkers(resources.jobs, resources.memory)
+        )
+        if not begun:
+            lock.enter_context(run_folder.locked(request.out))
+        with closing(workers):
+            status = run_plan(Path(experiment).stem, plan, request, store, workers)
+        report()
+    return status
 
 
 def run_plan(
     name: str, plan: Plan, request: Request, store: Store, workers: Workers
 ) -> run_folder.Status:
-    request.out.mkdir(parents=True, exist_ok=True)
-    with run_folder.locked(request.out):
-        run_folder.remove_scratch(request.out)
-        run_folder.join_store(request.out, store)
-        mended: set[str] = set()
-        while True:
-            try:
-                return _Attempt(name, plan, request, store, workers).run()
-            except DamagedStage as damage:
-                (key,) = damage.args
-                if key in mended:
-                    raise StoreError(f"{store.folder / key}: cannot be read back") from None
-                log.warning("%s is damaged; making it again", store.folder / key)
-                mended.add(key)
-                store.discard(key)
+    """Run a plan into its folder, which the caller has locked."""
+    run_folder.remove_scratch(request.out)
+    run_folder.join_store(request.out, store)
+    mended: set[str] = set()
+    while True:
+        try:
+            return _Attempt(name, plan, request, store, workers).run()
+        except DamagedStage as damage:
+            (key,) = damage.args
+            if key in mended:
+                raise StoreError(f"{store.folder / key}: cannot be read back") from None
+            log.warning("%s is damaged; making it again", store.folder / key)
+            mended.add(key)
+            store.discard(key)
 
 
 def preview(
@@ -177,7 +191,8 @@ class _Attempt:
     def _show_progress(self) -> None:
         settled = min(len(self.outcome.entries) + len(self.outcome.faults), len(self.nodes))
         for entry in self.scheduler.built[self.logged :]:
-            log.info("[%d/%d] %s: %.1f s", settled, len(self.nodes), entry.label, entry.seconds)
+            if entry.seconds >= SECONDS_WORTH_A_LINE:
+                log.info("[%d/%d] %s: %.1f s", settled, len(self.nodes), entry.label, entry.seconds)
         self.advance(settled - self.shown)
         self.logged, self.shown = len(self.scheduler.built), settled
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
 from smt_morph.support.graph import Stage, stage
 
@@ -33,5 +34,5 @@ def sharded(whole: Stage[Any], shards: int) -> Stage[Any]:
     return stage(whole.label, join, pieces)
 
 
-def take_shard(text: Corpus, shard: int, shards: int) -> Corpus:
+def take_shard(text: Corpus | Bitext, shard: int, shards: int) -> Corpus | Bitext:
     return text.select(np.array_split(np.arange(len(text)), shards)[shard])

@@ -8,7 +8,13 @@ import pytest
 from experiment import toy
 
 from smt_morph.experiment import nodes, versions
-from smt_morph.experiment.folder import check_run_folder, clean, is_running, locked, status_of
+from smt_morph.experiment.folder import (
+    check_run_folder,
+    is_running,
+    locked,
+    remove_unused_stages,
+    status_of,
+)
 from smt_morph.experiment.inputs import InputFile
 from smt_morph.experiment.nodes import Graph
 from smt_morph.experiment.workers import LocalWorkers
@@ -110,7 +116,7 @@ def test_a_copied_run_keeps_its_stages(bench, tmp_path):
     shutil.copytree(bench.out, copy.out, copy_function=shutil.copyfile)
     copy.run({"sum": copy.chain(5, 2)})
     assert copy.called() == []
-    assert clean(copy.out).stages == 0
+    assert remove_unused_stages(copy.out).stages == 0
 
 
 def test_a_failure_stops_only_what_depends_on_it(bench):
@@ -180,10 +186,10 @@ def test_cleaning_removes_only_what_no_run_uses(bench, tmp_path):
     bench.run({"a": bench.chain(5, 2), "b": bench.chain(5, 3), "c": bench.chain(5, 4)})
     other.run({"b": other.chain(5, 3)})
     bench.run({"a": bench.chain(5, 2)}, systems=["a"])
-    assert clean(bench.out).stages == 0
+    assert remove_unused_stages(bench.out).stages == 0
     bench.run({"a": bench.chain(5, 2)})
     (bench.store.folder / "mine.txt").touch()
-    assert clean(bench.out, dry_run=True) == clean(bench.out)
+    assert remove_unused_stages(bench.out, dry_run=True) == remove_unused_stages(bench.out)
     assert (bench.store.folder / "mine.txt").exists()
     bench.called()
     bench.run({"a": bench.chain(5, 2), "b": bench.chain(5, 3), "c": bench.chain(5, 4)})

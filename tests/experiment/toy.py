@@ -9,6 +9,7 @@ from uuid import uuid4
 import numpy as np
 
 from smt_morph.corpus.text import Corpus
+from smt_morph.experiment.folder import locked
 from smt_morph.experiment.inputs import Unkeyed
 from smt_morph.experiment.plan import Request
 from smt_morph.experiment.results import RunRecord
@@ -107,7 +108,8 @@ class Bench:
     def run(self, goals, workers=None, checks=(), **request):
         self.checks, self.goals = list(checks), {name: [goal] for name, goal in goals.items()}
         workers = workers or LocalWorkers(1, None)
-        return run_plan("toy", self, Request(self.out, **request), self.store, workers)
+        with locked(self.out):
+            return run_plan("toy", self, Request(self.out, **request), self.store, workers)
 
     def publish(self, outcome):
         finished = {name: goal for name, (goal,) in self.goals.items() if outcome.finished(goal)}

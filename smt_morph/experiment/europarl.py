@@ -1,0 +1,84 @@
+"""Europarl as it is published, as an experiment's corpus: its preparation is the first stage."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from smt_morph.corpus.europarl.definition import (
+    DEFAULT_DEFINITIONS,
+    SplitDefinition,
+    load_definition,
+)
+from smt_morph.corpus.europarl.prepare import prepare_europarl
+from smt_morph.corpus.europarl.sources import Source
+from smt_morph.corpus.text import Corpus
+from smt_morph.experiment.corpora import PARTS, Language, pick
+from smt_morph.experiment.inputs import Unkeyed, file_checksum
+from smt_morph.experiment.versions import text_digest
+from smt_morph.support.graph import Stage, stage
+from smt_morph.support.storage import digest
+from smt_morph.system.preparation import Preparation
+
+
+class EuroparlCorpus:
+    def __init__(
+        self,
+        path: Path,
+        source: Source,
+        split: str | Path | None,
+        languages: Sequence[str],
+        needed: set[str],
+        encoding: str,
+    ) -> None:
+        """Without `languages`, the split's own are aligned, if they include the `needed` ones.
+        So a run of some directions has the same text as a run of all."""
+        definition = load_definition(split or DEFAULT_DEFINITIONS[source.kind])
+        found = {file.language for file in source.files}
+        usual = {code for code in definition.languages if code in found or not found}
+        if len(found) == 2:
+            usual = found
+        self.path = path
+        self.languages = sorted(set(languages) or (usual if needed <= usual else needed))
+        files = [
+            file
+            for file in source.files
+            if file.kind == "pairs"
+            or (file.language in self.languages and definition.covers(file.day))
+        ]
+        named = sorted(f"{f.language} {f.name} {file_checksum(f.path)}" for f in files)
+        content = text_digest(*named, *map(file_checksum, source.archives))
+        reading = content, self.languages, definition, encoding
+        self._hash = digest(reading)
+        self._prepared = stage("preparing Europarl", prepare, Unkeyed(path.absolute()), *reading)
+        self.note: Stage[str] = stage("the corpus's note", pick, self._prepared, "note")
+
+    def gold(self, language: str) -> None:
+        """Europarl comes without gold segmentations."""
+
+    def read(self, language: str) -> tuple[Language, dict[str, str]]:
+        train, dev, test = (
+            stage(f"{part}.{language}", pick, self._prepared, part, language) for part in PARTS
+        )
+        preparation = stage(f"preparation of {language}", describe, train, language)
+        hashes = {f"{part}.{language}": self._hash for part in PARTS}
+        return Language(preparation, train, dev, test), hashes
+
+    def checks(self, languages: dict[str, Language]) -> list[Stage[Any]]:
+        return [self._prepared]
+
+
+def prepare(
+    path: Path,
+    content: str,
+    languages: list[str],
+    definition: SplitDefinition,
+    encoding: str,
+    jobs: int | None = None,
+) -> dict[str, Any]:
+    """`content`, the hash of the files at `path`, is there for the stage's key."""
+    prepared = prepare_europarl(path, languages, definition, encoding, jobs)
+    return {**prepared.sets, "note": prepared.note}
+
+
+def describe(train: Corpus, language: str) -> Preparation:
+    return Preparation.of_tokens(language, train.vocabulary, lowercase=True)
