@@ -4,11 +4,11 @@ The cost is that of Morfessor 2.0 (Virpioja and others 2013). Every substring in
 a count, and is either a morph or cut in two. Nodes are shared, so one decision moves many words.
 """
 
+from itertools import chain, repeat
 from math import lgamma, log
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import xlogy
 
 from smt_morph.morphs.labels import STM
 from smt_morph.morphs.spellings import (
@@ -30,8 +30,10 @@ from smt_morph.support.threads import chunks
 CONVERGED = 0.005
 """Training ends when an epoch gains less than this for each word."""
 
+_CAUTION = (3.0, 2.0, 1.5)
+"""The corpus weighs more in the first epochs, so that the surest cuts are made first."""
 _TOKENS, _MORPHS, _SLOTS = range(3)
-_SMALL_X_LOG_X = xlogy(np.arange(1024.0), np.arange(1024.0))
+_SMALL_X_LOG_X = np.arange(1024) * np.log(np.arange(1024).clip(1))
 
 
 class Nodes(NamedTuple):
@@ -49,13 +51,14 @@ class Prices(NamedTuple):
     """What holds for a whole epoch."""
 
     letters: np.ndarray
+    """The cost of spelling all the letters before each place."""
     end_mark: float
     corpus_weight: float
     words: float
 
 
 def baseline_tags(
-    words: Spellings, corpus_weight: float, seed: int, converged: float = CONVERGED, warm=()
+    words: Spellings, corpus_weight: float, seed: int, converged: float = CONVERGED
 ) -> np.ndarray:
     """The segmentation of `words`, each counted once, with every morph tagged as a stem."""
     tags = np.where(words.cuts[:-1] == FORCED, STM, INSIDE).astype(np.int8)
@@ -68,16 +71,14 @@ def baseline_tags(
     random = np.random.default_rng(seed)
     cost = np.inf
     with task("Morfessor Baseline") as advance:
-        while True:
+        for epoch, caution in enumerate(chain(_CAUTION, repeat(1.0))):
             counts, letter_counts = _count_morphs(words, tags)
             previous, cost = cost, _cost(counts, letter_counts, word_count, corpus_weight)
-            if cost >= previous - converged * word_count:
-                return tags
-            weight = corpus_weight
-            if warm:
-                weight, warm, cost = corpus_weight * warm[0], warm[1:], np.inf
-            letters, end_mark = spelling_costs(words, letter_counts, len(counts))
-            prices = Prices(letters, end_mark, float(weight), float(word_count))
+            if epoch > len(_CAUTION) and cost >= previous - converged * word_count:
+                break
+            letters, end_mark = spelling_costs(letter_counts, len(counts))
+            running = np.append(0.0, np.cumsum(letters[words.letters]))
+            prices = Prices(running, end_mark, corpus_weight * caution, float(word_count))
             order = random.permutation(len(starts))
             for first, last in chunks(len(order), 2048):
                 batch = starts[order[first:last]], ends[order[first:last]]
@@ -88,6 +89,7 @@ def baseline_tags(
             tags[:] = INSIDE
             _mark_morphs(nodes, words, starts, ends, tags, stacks[0])
             advance(1)
+    return tags
 
 
 def baseline_cost(words: Spellings, tags: np.ndarray, corpus_weight: float = 1.0) -> float:
@@ -95,7 +97,7 @@ def baseline_cost(words: Spellings, tags: np.ndarray, corpus_weight: float = 1.0
     return _cost(*_count_morphs(words, tags), len(words.offsets) - 1, corpus_weight)
 
 
-def log_choose(n: float, k: float) -> float:
+def _log_choose(n: float, k: float) -> float:
     return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
 
 
@@ -113,15 +115,15 @@ def _cost(counts: np.ndarray, letter_counts: np.ndarray, words: int, weight: flo
     morphs, letters = len(counts), letter_counts.sum()
     return (
         weight * _code_length(np.append(counts, words))
-        + log_choose(counts.sum() - 1, morphs - 1)
+        + _log_choose(counts.sum() - 1, morphs - 1)
         + _code_length(np.append(letter_counts, morphs))
-        + log_choose(letters + morphs - 1, np.count_nonzero(letter_counts))
+        + _log_choose(letters + morphs - 1, np.count_nonzero(letter_counts))
         - lgamma(morphs + 1)
     )
 
 
 def _code_length(counts: np.ndarray) -> float:
-    return -float(xlogy(counts, counts / counts.sum()).sum())
+    return float(np.sum(counts * np.log(counts.sum() / counts.clip(1))))
 
 
 def _rehashed(nodes: Nodes, room: int) -> Nodes:
@@ -129,14 +131,14 @@ def _rehashed(nodes: Nodes, room: int) -> Nodes:
     live = np.flatnonzero(nodes.counts)
     size = table_size(len(live) * 5 // 4 + room)
     keys, counts, cuts = np.full(size, EMPTY), np.zeros(size, np.int32), np.zeros(size, np.int8)
-    slots = insert_keys(keys, nodes.keys[live])
+    slots = _insert_keys(keys, nodes.keys[live])
     counts[slots], cuts[slots] = nodes.counts[live], nodes.cuts[live]
     nodes.totals[_SLOTS] = len(live)
     return Nodes(keys, counts, cuts, nodes.totals)
 
 
 @kernel
-def insert_keys(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
+def _insert_keys(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
     slots = np.empty(len(keys), np.int64)
     for place in range(len(keys)):
         slots[place] = find_slot(table, keys[place])
@@ -145,7 +147,7 @@ def insert_keys(table: np.ndarray, keys: np.ndarray) -> np.ndarray:
 
 
 @inline
-def x_log_x(count: int) -> float:
+def _x_log_x(count: int) -> float:
     return _SMALL_X_LOG_X[count] if count < len(_SMALL_X_LOG_X) else count * log(count)
 
 
@@ -198,7 +200,7 @@ def _best_cut(
     repeats = tokens - morphs + 1
     weight = prices.corpus_weight
     token_price = count * (weight * (log(tokens + prices.words) + 1) + log(tokens / repeats))
-    new_price = prices.end_mark + log(repeats / morphs / morphs) - weight * x_log_x(count)
+    new_price = prices.end_mark + log(repeats / morphs / morphs) - weight * _x_log_x(count)
     best, least = 0, token_price + new_price + prices.letters[end] - prices.letters[start]
     for middle in range(start + 1, end):
         if words.cuts[middle] == FORBIDDEN:
@@ -214,7 +216,7 @@ def _best_cut(
                 continue
             known = nodes.counts[slot]
             if known:
-                cost += token_price - weight * (x_log_x(known + count) - x_log_x(known))
+                cost += token_price - weight * (_x_log_x(known + count) - _x_log_x(known))
             else:
                 cost += token_price + new_price + prices.letters[right] - prices.letters[left]
             left = right

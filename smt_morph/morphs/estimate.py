@@ -9,7 +9,9 @@ from smt_morph.morphs.lexicon import BOUNDARY, Lexicon, Tokens
 
 SHORTEST_NEIGHBOUR = 4
 LEAST_NON = 0.001
-P = dict(stem=3.0, slope=2.0, nb=4, sharp=10.0)
+PREFIX_CAUTION = 3
+"""A prefix needs this many times the threshold: any short piece before varied endings has a high
+right perplexity."""
 
 ALLOWED = np.ones((5, 5), np.bool_)
 ALLOWED[[BOUNDARY, PRE, PRE, BOUNDARY], [SUF, SUF, BOUNDARY, BOUNDARY]] = False
@@ -32,8 +34,7 @@ class Estimates(NamedTuple):
 
     def affinities(self, categories: np.ndarray) -> np.ndarray:
         """The cost of emitting a morph in each category, beyond the cost of its frequency."""
-        with np.errstate(divide="ignore"):
-            return self.shares - np.log(np.maximum(categories, 1e-30))
+        return self.shares - np.log(np.maximum(categories, 1e-30))
 
     def emissions(self) -> np.ndarray:
         return self.affinities(self.categories) + np.log(self.counts.sum() / self.counts)[:, None]
@@ -73,9 +74,9 @@ def usage_categories(
 ) -> np.ndarray:
     """P(category | morph) from a morph's length and its left and right perplexity."""
     likeness = np.empty((4, len(lengths)))
-    likeness[PRE] = _logistic(P["sharp"] / threshold * (right - threshold))
-    likeness[STM] = _logistic(P["slope"] * (lengths - P["stem"]))
-    likeness[SUF] = _logistic(P["sharp"] / threshold * (left - threshold))
+    likeness[PRE] = _logistic(10 * (right / (PREFIX_CAUTION * threshold) - 1))
+    likeness[STM] = _logistic(2 * (lengths - 3))
+    likeness[SUF] = _logistic(10 * (left / threshold - 1))
     likeness[NON] = np.maximum(np.prod(1 - likeness[:NON], axis=0), LEAST_NON)
     squares = likeness[:NON] ** 2
     likeness[:NON] = squares * ((1 - likeness[NON]) / squares.sum(axis=0))
@@ -84,7 +85,7 @@ def usage_categories(
 
 def as_neighbours(lexicon: Lexicon) -> np.ndarray:
     """What each entry counts as when it stands beside another."""
-    long_enough = lexicon.ends - lexicon.starts >= P["nb"]
+    long_enough = lexicon.ends - lexicon.starts >= SHORTEST_NEIGHBOUR
     return np.where(long_enough, np.arange(len(long_enough), dtype=np.int32), IGNORED)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from smt_morph.corpus.lines import display_name, read_lines
 from smt_morph.corpus.text import Vocabulary
+from smt_morph.morphs.cuts import learn_cuts
 from smt_morph.morphs.labels import PRE, STM, SUF
 from smt_morph.morphs.segmentation import Segmentation, list_segmentation
 from smt_morph.morphs.spellings import INSIDE, spell
@@ -46,7 +47,8 @@ def read_segmentation(path: str | Path, encoding: str = "utf-8") -> Segmentation
     tags = np.full(len(spellings.letters), INSIDE, np.int8)
     tags[offsets_of([len(text) for text, _ in morphs])[:-1]] = [tag for _, tag in morphs]
     frequencies = np.array(list(counts.values()), np.int64)
-    return list_segmentation(Vocabulary.of(listed), frequencies, spellings, tags, categorised)
+    cuts = learn_cuts(spellings, tags, seed=0)
+    return list_segmentation(Vocabulary.of(listed), frequencies, spellings, tags, categorised, cuts)
 
 
 def segmentation_lines(segmentation: Segmentation) -> Iterator[str]:

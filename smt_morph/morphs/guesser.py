@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from smt_morph.morphs.cuts import cut_log_odds
 from smt_morph.morphs.estimate import move_costs
 from smt_morph.morphs.labels import PRE, STM, SUF
-from smt_morph.morphs.spellings import INSIDE, Spellings, morph_spans, substring_key
+from smt_morph.morphs.spellings import INSIDE, Spellings, morph_spans, opens_word, substring_key
 from smt_morph.morphs.viterbi import Hmm, Unlisted, best_tags, index_keys
 from smt_morph.support.hashing import IntTable
 from smt_morph.support.ragged import spans
@@ -23,9 +24,12 @@ _ALLOWED[np.ix_([EDGE, PRE, STM, SUF], [PRE, STM, LAST_STM])] = True
 _ALLOWED[np.ix_([STM, SUF], [SUF, LAST_SUF])] = True
 _ALLOWED[[LAST_STM, LAST_SUF], EDGE] = True
 
+TRUST, EAGERNESS = 3.0, 1.25
+"""A cut earns TRUST * (its log odds + EAGERNESS) nats."""
+NOVELTY = 3.0
+"""Nats added to a new stem, which no phrase table will know."""
 ALPHABET_SIZE = 254
 _MARK, _OTHER = 0, 1
-Q = dict(new=0.0, cut=0.0, letter=1.0, short=0.0)
 
 
 @stored("guesser")
@@ -40,8 +44,16 @@ class Guesser:
     symbols: np.ndarray
     """By code point: a row of `bigrams`."""
     bigrams: np.ndarray
+    cut_weights: np.ndarray | None
+    """A model of boundaries by the letters around them, which has its say if present."""
 
-    def tag(self, words: Spellings, cut_costs: np.ndarray | None = None) -> np.ndarray:
+    def tag(
+        self, words: Spellings, cut_costs: np.ndarray | float = 0.0, jobs: int | None = 1
+    ) -> np.ndarray:
+        """The best segmentation, where `cut_costs` is added for each morph by its start."""
+        cut_costs = np.zeros(len(words.cuts)) + cut_costs
+        if self.cut_weights is not None:
+            cut_costs -= TRUST * (cut_log_odds(self.cut_weights, words) + EAGERNESS)
         symbols = self.symbols.take(words.letters, mode="clip")
         running = np.cumsum(self.bigrams[np.roll(symbols, 1), symbols])
         unlisted = Unlisted(
@@ -50,13 +62,13 @@ class Guesser:
             running + self.bigrams[symbols, _MARK],
         )
         hmm = Hmm(IntTable(self.keys, self.rows), self.emissions, self.transitions)
-        return _CATEGORY_OF_STATE[best_tags(words, hmm, unlisted, cut_costs)]
+        return _CATEGORY_OF_STATE[best_tags(words, hmm, unlisted, cut_costs, jobs)]
 
 
-def train_guesser(words: Spellings, tags: np.ndarray) -> Guesser:
+def train_guesser(words: Spellings, tags: np.ndarray, cut_weights: np.ndarray | None) -> Guesser:
     """Each word counts once, since unseen words are like rare ones."""
     starts, ends = morph_spans(tags)
-    is_last = np.isin(ends, words.offsets, kind="table")
+    is_last = opens_word(words, ends)
     states = np.where(is_last, np.where(tags[starts] == SUF, LAST_SUF, LAST_STM), tags[starts])
     moves = np.bincount(np.roll(np.where(is_last, EDGE, states), 1) * 6 + states, minlength=36)
     moves = moves.reshape(6, 6)
@@ -69,16 +81,15 @@ def train_guesser(words: Spellings, tags: np.ndarray) -> Guesser:
         emissions = np.log(totals / counts)
     novelty = np.full(EDGE, np.inf)
     stems = [STM, LAST_STM]
-    novelty[stems] = np.log(totals / (np.sum(counts == 1, axis=0) + 1))[stems] + Q["new"]
+    novelty[stems] = np.log(totals / (np.sum(counts == 1, axis=0) + 1))[stems] + NOVELTY
 
     examples = np.zeros(len(keys), np.int64)
     examples[rows] = np.arange(len(rows))
     examples = examples[counts[:, stems].any(axis=1)]
     symbols, bigrams = _letter_bigrams(words, starts[examples], ends[examples])
     transitions = move_costs(moves, _ALLOWED)
-    transitions[:, :EDGE] += Q["cut"]
     return Guesser(
-        *index_keys(keys), emissions, transitions, novelty, symbols, bigrams * Q["letter"]
+        *index_keys(keys), emissions, transitions, novelty, symbols, bigrams, cut_weights
     )
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smt_morph.morphs.labels import NON
-from smt_morph.morphs.spellings import Spellings, morph_spans, substring_key
+from smt_morph.morphs.spellings import Spellings, morph_spans, opens_word, substring_key
 from smt_morph.morphs.viterbi import find_keys, index_keys
 from smt_morph.support.hashing import IntTable
 
@@ -35,7 +35,7 @@ class Lexicon(NamedTuple):
     def extended(self, more: "Lexicon") -> "Lexicon":
         return Lexicon(*map(np.concatenate, zip(self, more)))
 
-    def index(self, words: Spellings) -> IntTable:  # type: ignore[override]
+    def by_key(self, words: Spellings) -> IntTable:
         return index_keys(substring_key(words, self.starts, self.ends))
 
 
@@ -62,7 +62,7 @@ def read_tokens(
 ) -> tuple[Tokens, Lexicon]:
     """The tokens of a segmentation, and the entries that they need, each once."""
     starts, ends = morph_spans(tags)
-    index = lexicon.index(words)
+    index = lexicon.by_key(words)
     entries = find_keys(index, substring_key(words, starts, ends))
     originals = find_keys(index, substring_key(words, lexicon.starts, lexicon.ends))
     parts = np.append(originals, SPELT)[lexicon.parts]
@@ -77,14 +77,12 @@ def read_tokens(
     kept = np.flatnonzero(used[:-1])
     numbers = np.cumsum(used, dtype=np.int32) - 1
     numbers[SPELT] = SPELT
-    opens_word = np.zeros(len(tags), np.bool_)
-    opens_word[words.offsets[:-1]] = True
-    opens_word = opens_word[starts]
-    weights = counts[np.cumsum(opens_word) - 1]
+    opens = opens_word(words, starts)
+    weights = counts[np.cumsum(opens) - 1]
     lexicon = Lexicon(
         *(column.take(kept, axis=0) for column in lexicon._replace(parts=numbers[parts]))
     )
-    return Tokens(starts, ends, numbers[entries], tags[starts], opens_word, weights), lexicon
+    return Tokens(starts, ends, numbers[entries], tags[starts], opens, weights), lexicon
 
 
 def expand(tags: np.ndarray, tokens: Tokens, lexicon: Lexicon, opened: np.ndarray) -> np.ndarray:

@@ -9,7 +9,14 @@ import numpy as np
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.morphs.guesser import Guesser, train_guesser
 from smt_morph.morphs.labels import CATEGORIES, Morph
-from smt_morph.morphs.spellings import Spellings, morph_spans, morphs_of, spell, substring_key
+from smt_morph.morphs.spellings import (
+    Spellings,
+    morph_spans,
+    morphs_of,
+    spell,
+    substring_key,
+    substrings,
+)
 from smt_morph.support.storage import stored
 
 
@@ -54,14 +61,18 @@ class Segmentation:
 
 
 def list_segmentation(
-    words: Vocabulary, counts: np.ndarray, spellings: Spellings, tags: np.ndarray, categorised: bool
+    words: Vocabulary,
+    counts: np.ndarray,
+    spellings: Spellings,
+    tags: np.ndarray,
+    categorised: bool,
+    cut_weights: np.ndarray | None = None,
 ) -> Segmentation:
     starts, ends = morph_spans(tags)
     keys = substring_key(spellings, starts, ends)
     _, examples, tokens = np.unique(keys, return_index=True, return_inverse=True)
-    text = "".join(words.words)
-    texts = (text[a:b] for a, b in zip(starts[examples].tolist(), ends[examples].tolist()))
+    texts = substrings(spellings, starts[examples], ends[examples])
     offsets = np.searchsorted(starts, spellings.offsets)
     morphs = Corpus(Vocabulary.of(texts), tokens.astype(np.int32), offsets)
-    guesser = train_guesser(spellings, tags)
+    guesser = train_guesser(spellings, tags, cut_weights)
     return Segmentation(words, counts, morphs, tags[starts], categorised, guesser)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from smt_morph.corpus.text import Corpus
 from smt_morph.morphs.baseline import baseline_tags
+from smt_morph.morphs.categories_map import train_categories_map
 from smt_morph.morphs.external import morfessor_tags, train_pieces
 from smt_morph.morphs.files import read_segmentation
 from smt_morph.morphs.gold import Gold
@@ -27,8 +28,12 @@ def train_segmenter(
     """Learn to segment from the words of `text`."""
     if not len(text.tokens):
         raise InputError("there is no text to learn morphs from")
+    if gold is not None and settings.method != "categories-map":
+        raise InputError(f"method '{settings.method}' cannot use gold words; categories-map can")
     text = text.compact()
     words, counts = text.vocabulary.words, text.counts()
+    if settings.method == "categories-map":
+        return train_categories_map(words, counts, settings, seed, gold, jobs)
     if settings.method in ("bpe", "unigram"):
         return train_pieces(words, counts, settings.method, settings.vocabulary_size)
     spellings = spell(words)

@@ -66,13 +66,21 @@ def tags_at(words: Spellings, lengths: Iterable[int]) -> np.ndarray:
     return tags
 
 
-def morphs_of(words: Spellings, tags: np.ndarray) -> list[list[Morph]]:
+def fixed(words: Spellings, tags: np.ndarray) -> Spellings:
+    """`words` with no choice left but the cuts of `tags`."""
+    cuts = np.where(np.append(tags, STM) == INSIDE, FORBIDDEN, FORCED)
+    return words._replace(cuts=cuts.astype(np.int8))
+
+
+def substrings(words: Spellings, starts: np.ndarray, ends: np.ndarray) -> list[str]:
     text = words.letters.tobytes().decode("utf-32-le")
+    return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist())]
+
+
+def morphs_of(words: Spellings, tags: np.ndarray) -> list[list[Morph]]:
     starts, ends = morph_spans(tags)
-    morphs = [
-        Morph(text[start:end], CATEGORIES[tag])
-        for start, end, tag in zip(starts.tolist(), ends.tolist(), tags[starts].tolist())
-    ]
+    categories = map(CATEGORIES.__getitem__, tags[starts].tolist())
+    morphs = list(map(Morph, substrings(words, starts, ends), categories))
     return [morphs[a:b] for a, b in pairwise(np.searchsorted(starts, words.offsets).tolist())]
 
 
@@ -82,13 +90,17 @@ def count_letters(words: Spellings, starts: np.ndarray, ends: np.ndarray) -> np.
     return np.bincount(chosen, minlength=words.letters.max() + 1)
 
 
-def spelling_costs(
-    words: Spellings, letter_counts: np.ndarray, morphs: int
-) -> tuple[np.ndarray, float]:
-    """The running cost of the letters, and the cost of the end mark, in a lexicon of `morphs`."""
+def spelling_costs(letter_counts: np.ndarray, morphs: int) -> tuple[np.ndarray, float]:
+    """The cost of each code point, and of the end mark, in a lexicon that spells out `morphs`."""
     total = letter_counts.sum() + morphs
-    costs = np.log(total / np.maximum(letter_counts, 0.5))
-    return np.append(0.0, np.cumsum(costs[words.letters])), float(np.log(total / morphs))
+    return np.log(total / np.maximum(letter_counts, 0.5)), float(np.log(total / morphs))
+
+
+def opens_word(words: Spellings, places: np.ndarray) -> np.ndarray:
+    """Whether each place is the start of a word, or the end of the last."""
+    marks = np.zeros(len(words.cuts), np.bool_)
+    marks[words.offsets] = True
+    return marks[places]
 
 
 def _powers(base: int, count: int) -> np.ndarray:
