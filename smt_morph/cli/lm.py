@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from smt_morph.cli.options import Encoding, Jobs, Json, command_group, print_json, print_lines
+from smt_morph.support.errors import InputError
 
 app = command_group("Train and query n-gram language models.")
 
@@ -68,7 +69,10 @@ def score(
     from smt_morph.ngram.score import score_text
 
     corpus = read_corpus(text, encoding)
-    scores = score_text(load_ngrams(model, model_encoding), corpus)
+    try:
+        scores = score_text(load_ngrams(model, model_encoding), corpus)
+    except InputError as error:
+        raise InputError(str(error).replace("--encoding", "--model-encoding")) from None
     if sentences:
         totals = scores.sentence_log10_probabilities().round(6).tolist()
         print_json(totals) if json else print_lines(map(str, totals))
