@@ -17,10 +17,12 @@ def table_from_pairs(
     scores: np.ndarray,
     reordering: np.ndarray | None,
     score_names: Sequence[str],
+    reordering_row: np.ndarray | None = None,
 ) -> PhraseTable:
     """Pair `n` is sentence `n` of both corpora, with row `n` of `scores` and of `reordering`.
 
-    Scores are natural logarithms. The translations of one source phrase keep their order.
+    Scores are natural logarithms. The translations of one source phrase keep their order. Pairs
+    can share rows of `reordering`, if `reordering_row` names the row of each.
     """
     lengths, starts = source.lengths, source.offsets[:-1]
     longest = max(lengths.max(initial=0), target.lengths.max(initial=0))
@@ -32,17 +34,13 @@ def table_from_pairs(
     order = np.argsort(nodes, kind="stable")
 
     if reordering is None:
-        rows, row_of_pair = np.zeros((1, 6), np.float32), np.zeros(len(order), np.int32)
-    else:
-        records = np.ascontiguousarray(reordering, np.float32).view("V24").ravel()
-        records, row_of_pair = np.unique(records, return_inverse=True)
-        rows = records.view(np.float32).reshape(-1, 6)
+        reordering, reordering_row = np.zeros((1, 6)), np.zeros(len(order), np.int32)
     entries = Entries(
         target.offsets[order].astype(np.int32),
         target.lengths[order].astype(np.uint8),
         target.tokens,
         np.asarray(scores, np.float32).reshape(len(order), len(score_names))[order],
-        row_of_pair[order].astype(np.int32),
-        rows,
+        (order if reordering_row is None else reordering_row[order]).astype(np.int32),
+        np.ascontiguousarray(reordering, np.float32),
     )
     return PhraseTable(source.vocabulary, target.vocabulary, trie, entries, tuple(score_names))

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from smt_morph.align.links import Alignment
 from smt_morph.corpus.text import Corpus
 from smt_morph.phrases.table import ROOT, Evidence, PhraseTable, child
-from smt_morph.support.ragged import offsets_of, spans
+from smt_morph.support.ragged import offsets_of, row_of_items, spans
 
 
 class Example(NamedTuple):
@@ -56,19 +57,41 @@ def pair_counts(table: PhraseTable, evidence: Evidence, entries: np.ndarray) -> 
     return evidence.row_count[table.entries.reordering_row[entries]]
 
 
+def inner_alignments(table: PhraseTable, evidence: Evidence, entries: np.ndarray) -> Alignment:
+    """Each entry's most frequent links, counted from the start of its phrases."""
+    sentences, source_starts, target_starts = _places(table, evidence, entries)
+    links = evidence.alignment.select(sentences)
+    entry_of_link = row_of_items(links.offsets)
+    target = links.target - target_starts[entry_of_link]
+    inside = np.flatnonzero(
+        (target >= 0) & (target < table.entries.target_length[entries][entry_of_link])
+    )
+    source = links.source[inside] - source_starts[entry_of_link[inside]]
+    return Alignment(source, target[inside], np.searchsorted(inside, links.offsets))
+
+
 def example(table: PhraseTable, evidence: Evidence, entry: int) -> Example:
-    bitext, alignment = evidence.bitext, evidence.alignment
-    sentence = int(_containing(bitext.source.offsets, evidence.source_start[entry]))
-    source_start = int(evidence.source_start[entry] - bitext.source.offsets[sentence])
-    target_start = int(table.entries.target_start[entry] - bitext.target.offsets[sentence])
-    rows = slice(*alignment.offsets[sentence : sentence + 2])
-    links = [
-        (source - source_start, target - target_start)
-        for source, target in zip(alignment.source[rows].tolist(), alignment.target[rows].tolist())
-        if 0 <= target - target_start < table.entries.target_length[entry]
-    ]
-    sentences = len(bitext) // evidence.alignments
+    entries = np.array([entry])
+    sentence, source_start, target_start = (
+        int(place[0]) for place in _places(table, evidence, entries)
+    )
+    inner = inner_alignments(table, evidence, entries)
+    links = list(zip(inner.source.tolist(), inner.target.tolist()))
+    sentences = len(evidence.bitext) // evidence.alignments
     return Example(sentence % sentences, source_start, target_start, links)
+
+
+def _places(
+    table: PhraseTable, evidence: Evidence, entries: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The sentence of each entry's example, and where in it the two phrases start."""
+    source, target = evidence.bitext.source.offsets, evidence.bitext.target.offsets
+    sentences = _containing(source, evidence.source_start[entries])
+    return (
+        sentences,
+        (evidence.source_start[entries] - source[sentences]).astype(np.int32),
+        (table.entries.target_start[entries] - target[sentences]).astype(np.int32),
+    )
 
 
 def _containing(starts: np.ndarray, items: np.ndarray) -> np.ndarray:

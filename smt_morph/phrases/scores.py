@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from smt_morph.ngram.kneser_ney import estimate_discounts
+from smt_morph.ngram.kneser_ney import modified_discounts
 from smt_morph.phrases.count import ORIENTATIONS, Pairs, row_counts
 from smt_morph.phrases.lexical import running_log_weights
 from smt_morph.phrases.sides import LinkedSide
@@ -40,7 +40,8 @@ def kneser_ney(batches: Sequence[Pairs], predicted: PhraseOf, given: PhraseOf) -
     """Foster, Kuhn and Johnson (2006), with the three discounts of modified Kneser-Ney."""
     counts = np.concatenate([pairs.counts() for pairs in batches])
     all_pairs = len(counts)
-    discounts = estimate_discounts(counts, np.array([0, all_pairs]))[0].astype(np.float32)
+    having = [np.count_nonzero(counts == count) for count in (1, 2, 3, 4)]
+    discounts = np.array([0, *modified_discounts(having)], np.float32)
 
     def discount(pairs: Pairs) -> np.ndarray:
         return discounts[np.minimum(pairs.counts(), 3)]

@@ -25,11 +25,8 @@ def pooled(bitext: Bitext, alignments: Sequence[Alignment]) -> tuple[Bitext, Ali
     """The bitext once over for each alignment, so that counts simply add up."""
     if len(alignments) == 1:
         return bitext, alignments[0]
-    return bitext.select(np.tile(np.arange(len(bitext)), len(alignments))), Alignment(
-        np.concatenate([links.source for links in alignments]),
-        np.concatenate([links.target for links in alignments]),
-        offsets_of(np.concatenate([np.diff(links.offsets) for links in alignments])),
-    )
+    repeated = bitext.select(np.tile(np.arange(len(bitext)), len(alignments)))
+    return repeated, Alignment.concatenate(alignments)
 
 
 def linked_sides(
