@@ -1,5 +1,98 @@
-"""Inspect the phrases of a trained system."""
+"""`smt-morph phrases`: what a system's phrases are, and how it uses them."""
 
-from smt_morph.cli.options import command_group
+from pathlib import Path
+from typing import Annotated
 
-app = command_group("Inspect the phrases of a trained system.")
+import typer
+
+from smt_morph.cli.options import Encoding, Jobs, Json, command_group, print_json
+
+app = command_group("Inspect phrase tables and the phrases that translations use.")
+
+System = Annotated[Path, typer.Argument(help="A trained system's folder.")]
+
+
+@app.command()
+def search(
+    system: System,
+    query: Annotated[
+        list[str], typer.Argument(help="Words, morphs, labels (ssa/SUF) or patterns ('talo*').")
+    ],
+    target: Annotated[bool, typer.Option("--target", help="Search the target phrases.")] = False,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Leave out longer phrases that hold the query.")
+    ] = False,
+    limit: Annotated[int, typer.Option(min=1, help="The most pairs to show.")] = 10,
+    examples: Annotated[bool, typer.Option(help="Show a training sentence for each.")] = True,
+    as_json: Json = False,
+) -> None:
+    """Search a system's phrase table, with scores and example training sentences."""
+    from smt_morph.report.boxes import print_matches
+    from smt_morph.report.search import search_phrases
+    from smt_morph.system.translator import Translator
+
+    translator = Translator.load(system)
+    found = search_phrases(translator, " ".join(query), target, exact, limit)
+    if as_json:
+        print_json(found.figures())
+    else:
+        morphs = translator.model.source_morphs, translator.model.target_morphs
+        print_matches(found, morphs, examples)
+
+
+@app.command()
+def trace(
+    system: System,
+    only: Annotated[
+        str, typer.Option(help="all, inner (a phrase boundary inside a word) or untranslated.")
+    ] = "all",
+    tokenized: Annotated[
+        bool, typer.Option("--tokenized", help="Take text as in a prepared corpus.")
+    ] = False,
+    encoding: Encoding = "utf-8",
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Translate standard input, and show each sentence as boxes of phrases."""
+    from smt_morph.corpus.batches import ready_batches
+    from smt_morph.corpus.lines import STANDARD_STREAM, read_lines
+    from smt_morph.report.boxes import print_trace
+    from smt_morph.report.traces import trace_batches
+    from smt_morph.system.translator import Translator
+
+    translator = Translator.load(system)
+    batches = ready_batches(read_lines(STANDARD_STREAM, encoding))
+    sentences = trace_batches(translator, batches, tokenized, only, jobs)
+    if as_json:
+        print_json([sentence.figures() for sentence in sentences])
+        return
+    for sentence in sentences:
+        print_trace(sentence)
+
+
+@app.command()
+def study(
+    run: Annotated[Path, typer.Argument(help="A run's folder.")],
+    direction: Annotated[str, typer.Argument(help="Such as sv-fi.")],
+    system: Annotated[str, typer.Option(help="The system that the filter is about.")] = "morph",
+    baseline: Annotated[str, typer.Option(help="The system to show beside it.")] = "word",
+    only: Annotated[
+        str,
+        typer.Option(
+            help="all, inner (a phrase boundary inside a word), untranslated, "
+            "rescued (untranslated by the baseline only), or the largest wins or losses."
+        ),
+    ] = "all",
+    limit: Annotated[int, typer.Option(min=1, help="The most sentences to show.")] = 10,
+    as_json: Json = False,
+) -> None:
+    """Show a run's test sentences as two systems translated them."""
+    from smt_morph.report.boxes import print_study
+    from smt_morph.report.traces import study_phrases
+
+    sentences = study_phrases(run, direction, system, baseline, only, limit)
+    if as_json:
+        print_json([sentence.figures() for sentence in sentences])
+        return
+    for sentence in sentences:
+        print_study(sentence)

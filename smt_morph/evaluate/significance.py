@@ -40,6 +40,10 @@ class Difference(NamedTuple):
     bootstrap_p: float
     bootstrap_p_worse: float
 
+    def p(self, test: str) -> float:
+        """The p of "wilcoxon" or "bootstrap" in the direction in which the scores differ."""
+        return getattr(self, f"{test}_p_worse" if self.difference < 0 else f"{test}_p")
+
 
 def block_offsets(sentences: int, blocks: int = BLOCKS) -> np.ndarray:
     """Where consecutive blocks start and end. Their sizes differ by one at most, longer first."""

@@ -6,8 +6,8 @@ from functools import cached_property
 
 KINDS = {
     "number": "number, code or symbol",
-    "name": "name or foreign word",
-    "seen": "seen in training",
+    "name": "name or foreign word, which the reference keeps too",
+    "seen": "seen in training, but with no phrase to translate it",
     "inflected": "inflected form of a known word",
     "compound": "compound of known words",
     "other": "other",

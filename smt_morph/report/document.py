@@ -1,8 +1,8 @@
 """What a report says, apart from how it is shown. Every string here is plain text."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -54,6 +54,10 @@ class Table:
     def label_columns(self) -> int:
         return len(self.rows[0].labels) if self.rows else 0
 
+    def figures(self) -> dict[str, Any]:
+        rows = [[*row.labels, *(cell.value for cell in row.cells)] for row in self.rows]
+        return {"title": self.title, "header": self.header, "rows": rows, "notes": self.notes}
+
 
 @dataclass(frozen=True)
 class Plot:
@@ -77,9 +81,10 @@ class Document:
     """The result in a sentence."""
     cautions: Sequence[str] = ()
     """What every reader of the figures must know: made-up text, systems that failed."""
-    sections: Sequence[Section] = field(default_factory=tuple)
+    sections: Sequence[Section] = ()
     inspected: "Run | None" = None
     """The run whose sentences the page lets its reader inspect."""
+    introduction: str = ""
 
     @property
     def tables(self) -> list[Table]:
@@ -88,3 +93,7 @@ class Document:
     @property
     def plots(self) -> list[Plot]:
         return [part for s in self.sections for part in s.parts if isinstance(part, Plot)]
+
+    def figures(self) -> dict[str, Any]:
+        tables = {table.name: table.figures() for table in self.tables}
+        return {"finding": self.finding, "cautions": self.cautions, "tables": tables}

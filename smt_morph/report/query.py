@@ -1,0 +1,95 @@
+"""Queries for phrases: words, morphs, labels and patterns, matched on token numbers."""
+
+import fnmatch
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from unicodedata import normalize
+
+import numpy as np
+
+from smt_morph.corpus.text import Vocabulary
+from smt_morph.morphs.labels import CATEGORIES, parse_label
+from smt_morph.morphs.units import read_labels
+from smt_morph.support.errors import InputError
+
+_WILDCARD = re.compile(r"(?<!\\)\*")
+
+Following = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+"""From places to the places that come right after them, each with the index of its own."""
+
+
+class Query:
+    """An automaton over a vocabulary's tokens, whose states only ever rise.
+
+    A term matches one token. Among morphs, a plain term also matches any run that spells it.
+    """
+
+    def __init__(self, text: str, vocabulary: Vocabulary, morphs: bool, lowercase: bool) -> None:
+        terms = normalize("NFC", text).split()
+        if not terms:
+            raise InputError("the query is empty; give a word, a morph or a pattern")
+        self._morphs, self._lowercase = morphs, lowercase
+        self._texts, self._ends_word = vocabulary.words, np.ones(len(vocabulary), np.bool_)
+        if morphs:
+            self._texts, self._categories, self._ends_word = read_labels(vocabulary)
+        self._steps: dict[int, list[tuple[int, np.ndarray]]] = defaultdict(list)
+        self._final = 0
+        for term in terms:
+            for start, end, accepted in self._read(term):
+                self._steps[self._final + start].append((self._final + end, accepted))
+            self._final += len(self._fold(term))
+
+    def matches(self, tokens: np.ndarray, following: Following) -> tuple[np.ndarray, np.ndarray]:
+        """The first and last place of each match among `tokens`, of a text or of a trie."""
+        reached: dict[int, list[np.ndarray]] = defaultdict(list)
+        for end, accepted in self._steps[0]:
+            # Appended for token -1, the root of a trie.
+            places = np.flatnonzero(np.append(accepted, False)[tokens])
+            reached[end].append(np.stack([places, places]))
+        while reached and (state := min(reached)) < self._final:
+            firsts, lasts = np.hstack(reached.pop(state))
+            before, places = following(lasts)
+            for end, accepted in self._steps[state]:
+                fits = accepted[tokens[places]]
+                reached[end].append(np.stack([firsts[before[fits]], places[fits]]))
+        firsts, lasts = np.hstack([np.zeros((2, 0), np.int64), *reached[self._final]])
+        return firsts, lasts
+
+    def _read(self, term: str) -> Iterator[tuple[int, int, np.ndarray]]:
+        """Steps from one place in `term` to a later one, each with the tokens that take it."""
+        (morph, may_end), end = parse_label(term), len(self._fold(term))
+        if self._morphs and morph.text != term:
+            fits = self._spelt(morph.text) & (self._categories == CATEGORIES.index(morph.category))
+            yield 0, end, fits if may_end else fits & ~self._ends_word
+            return
+        yield 0, end, self._spelt(term)
+        if self._morphs and term.endswith("+"):
+            yield 0, end, self._spelt(term[:-1]) & ~self._ends_word
+        if self._morphs and "*" not in term:
+            yield from self._parts(term)
+
+    def _parts(self, term: str) -> Iterator[tuple[int, int, np.ndarray]]:
+        word = self._fold(term)
+        tokens_of = defaultdict(list)
+        for token, text in enumerate(self._texts):
+            if text in word and text != word:
+                tokens_of[text].append(token)
+        for text, tokens in tokens_of.items():
+            fits = np.zeros(len(self._texts), np.bool_)
+            fits[tokens] = True
+            for start in range(len(word)):
+                if word[start:] == text:
+                    yield start, len(word), fits
+                elif word.startswith(text, start):
+                    yield start, start + len(text), fits & ~self._ends_word
+
+    def _fold(self, text: str) -> str:
+        return text.lower() if self._lowercase else text
+
+    def _spelt(self, pattern: str) -> np.ndarray:
+        """The tokens whose text fits. Only `*` is special, as `?` and `[` are ordinary tokens."""
+        literals = (part.replace(r"\*", "*") for part in _WILDCARD.split(self._fold(pattern)))
+        glob = "*".join(re.sub(r"[*?\[]", r"[\g<0>]", literal) for literal in literals)
+        fits = re.compile(fnmatch.translate(glob)).match
+        return np.fromiter(map(bool, map(fits, self._texts)), np.bool_, len(self._texts))

@@ -1,0 +1,127 @@
+"""Searching a system's phrase table."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from smt_morph.phrases.lookup import example, pair_counts, source_phrases, target_phrases
+from smt_morph.phrases.table import ROOT, Evidence, PhraseTable
+from smt_morph.report.query import Query
+from smt_morph.support.ragged import row_of_items, take_rows
+from smt_morph.system.translator import Translator
+
+RANKING_SCORE = "p(e|f)"
+
+
+class Occurrence(NamedTuple):
+    """A training pair that a phrase pair was extracted from, in the system's units."""
+
+    source: list[str]
+    target: list[str]
+    source_start: int
+    target_start: int
+
+
+class PhrasePair(NamedTuple):
+    source: list[str]
+    target: list[str]
+    scores: dict[str, float]
+    """As in a Moses table: not logarithms."""
+    extractions: int | None
+    example: Occurrence | None
+    """This and `extractions` are None for an imported table, which has no training text."""
+
+
+class PhraseMatches(NamedTuple):
+    total: int
+    pairs: list[PhrasePair]
+
+    def figures(self) -> dict[str, Any]:
+        pairs = [p._asdict() | {"example": p.example and p.example._asdict()} for p in self.pairs]
+        return {"total": self.total, "pairs": pairs}
+
+
+def search_phrases(
+    system: Translator, query: str, target: bool = False, exact: bool = False, limit: int = 20
+) -> PhraseMatches:
+    """The pairs whose source (or `target`) phrase is the query, then those that hold it.
+
+    The query is words, morphs, labels (`ssa/SUF`) or patterns (`talo*`). Frequent pairs come first.
+    """
+    model, table = system.model, system.model.table
+    if target:
+        parsed = Query(query, table.target_vocabulary, model.target_morphs, system.target.lowercase)
+        equal, holding = _by_target(table, parsed)
+    else:
+        parsed = Query(query, table.source_vocabulary, model.source_morphs, system.source.lowercase)
+        equal, holding = _by_source(table, parsed)
+    found = np.flatnonzero(equal if exact else holding)
+    return PhraseMatches(len(found), phrase_pairs(table, _best(table, found, equal[found], limit)))
+
+
+def phrase_pairs(table: PhraseTable, entries: np.ndarray) -> list[PhrasePair]:
+    sources, targets = source_phrases(table, entries), target_phrases(table, entries)
+    evidence = table.evidence
+    return [
+        PhrasePair(
+            source,
+            target,
+            dict(zip(table.score_names, np.exp(table.entries.scores[entry]).tolist())),
+            int(pair_counts(table, evidence, entry)) if evidence else None,
+            _occurrence(table, evidence, entry) if evidence else None,
+        )
+        for entry, source, target in zip(entries.tolist(), sources.sentences(), targets.sentences())
+    ]
+
+
+def _occurrence(table: PhraseTable, evidence: Evidence, entry: int) -> Occurrence:
+    found, text = example(table, evidence, entry), evidence.bitext
+    source, target = text.source.sentence(found.sentence), text.target.sentence(found.sentence)
+    return Occurrence(source, target, found.source_start, found.target_start)
+
+
+def _by_source(table: PhraseTable, query: Query) -> tuple[np.ndarray, np.ndarray]:
+    """For each entry, whether its source phrase is a match, and whether it holds one."""
+    trie = table.trie
+
+    def children(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        below, offsets = take_rows(trie.first_child, nodes)
+        return row_of_items(offsets), below
+
+    firsts, nodes = query.matches(trie.token, children)
+    equal, holding = np.zeros((2, len(trie.token)), np.bool_)
+    equal[nodes[firsts < trie.first_child[ROOT + 1]]] = True
+    while len(nodes):
+        holding[nodes] = True
+        nodes = children(nodes)[1]
+        nodes = nodes[~holding[nodes]]
+    entries_of_node = np.diff(trie.first_entry)
+    return equal.repeat(entries_of_node), holding.repeat(entries_of_node)
+
+
+def _by_target(table: PhraseTable, query: Query) -> tuple[np.ndarray, np.ndarray]:
+    pool, starts = table.entries.target_pool, table.entries.target_start
+
+    def next_places(places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        inside = np.flatnonzero(places + 1 < len(pool))
+        return inside, places[inside] + 1
+
+    firsts, lasts = query.matches(pool, next_places)
+    end_from = np.full(len(pool) + 1, len(pool) + 1, np.int32)
+    end_from[firsts] = lasts + 1
+    earliest_end = np.minimum.accumulate(end_from[::-1])[::-1]
+    ends = starts + table.entries.target_length
+    return end_from[starts] == ends, earliest_end[starts] <= ends
+
+
+def _best(table: PhraseTable, entries: np.ndarray, equal: np.ndarray, limit: int) -> np.ndarray:
+    """Whole matches first, then by how often a pair was extracted, then by its probability."""
+    merit = equal * 2.0**32
+    if table.evidence:
+        merit += pair_counts(table, table.evidence, entries)
+    if RANKING_SCORE in table.score_names:
+        merit += np.exp(table.entries.scores[entries, table.score_names.index(RANKING_SCORE)]) / 2
+    kept = np.arange(len(entries))
+    if len(entries) > limit:
+        kept = np.sort(np.argpartition(-merit, limit)[:limit])
+    return entries[kept[np.argsort(-merit[kept], kind="stable")]]

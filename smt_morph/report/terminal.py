@@ -1,0 +1,61 @@
+"""Reports on standard output."""
+
+from pathlib import Path
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from smt_morph.report.document import Cell, Document, Table
+
+
+def print_tables(folder: str | Path, everything: bool = False) -> None:
+    """Print a run's main tables (those numbered 6, 7 and 9 in the 2007 paper), or all of them."""
+    from smt_morph.report.runs import describe_run
+
+    print_document(describe_run(folder), everything)
+
+
+def print_document(document: Document, everything: bool = False) -> None:
+    for table in document.tables:
+        if everything or table.headline:
+            print_table(table)
+    print_prose(document.finding, "bold")
+    for caution in document.cautions:
+        print_prose(caution, "yellow")
+
+
+def print_table(table: Table) -> None:
+    """Print `table` at its full width: a narrow terminal never costs a digit."""
+    labels = table.label_columns
+    grid = [[*map(Cell, table.header)], *([*map(Cell, r.labels), *r.cells] for r in table.rows)]
+    # Marks hang to the right of the figures, so that decimal points line up.
+    columns = [
+        (max(cell_len(cell.text) for cell in column), max(len(cell.mark) for cell in column))
+        for column in zip(*grid)
+    ]
+
+    def line(cells: list[Cell], style: str = "") -> Text:
+        parts = []
+        for place, (cell, (width, hang)) in enumerate(zip(cells, columns)):
+            padding = " " * (width - cell_len(cell.text))
+            text = cell.text + padding if place < labels else padding + cell.text
+            parts.append(Text(text + cell.mark.ljust(hang), "bold" if cell.mark else style))
+        joined = Text("  ").join(parts)
+        joined.rstrip()
+        return joined
+
+    rule = "─" * (sum(map(sum, columns)) + 2 * (len(columns) - 1))
+    lines = [Text(table.title, "bold"), line(grid[0]), Text(rule, "dim")]
+    lines += [line(cells, "dim" * row.published) for row, cells in zip(table.rows, grid[1:])]
+    console = Console()
+    console.print(Text("\n").join(lines), soft_wrap=True)
+    for note in table.notes:
+        print_prose(note, "dim")
+    console.print()
+
+
+def print_prose(text: str, style: str = "") -> None:
+    """Print text, wrapped on a terminal and left as one line in a file."""
+    console = Console()
+    console.print(Text(text, style), soft_wrap=not console.is_terminal)
