@@ -1,0 +1,144 @@
+"""Decoding with `moses` or `moses2`."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from smt_morph.corpus.lines import read_lines, write_lines
+from smt_morph.corpus.parallel import Bitext
+from smt_morph.corpus.text import Corpus
+from smt_morph.decode.model import Model
+from smt_morph.decode.settings import SearchSettings
+from smt_morph.decode.translations import Translations
+from smt_morph.evaluate.metrics import bleu_statistics
+from smt_morph.morphs.units import join_morphs, word_places
+from smt_morph.moses.escapes import escaped
+from smt_morph.moses.outputs import Outputs, read_best, read_nbest, read_trace, restore_units
+from smt_morph.moses.programs import Files, Programs, workshop
+from smt_morph.moses.training import BINARY_LM
+from smt_morph.moses.write_model import INI, PHRASES, PROBING, REORDERING, configuration
+from smt_morph.moses.write_tables import entries_for, merged_lines, phrase_lines, reordering_lines
+from smt_morph.ngram.score import score_text
+from smt_morph.support.errors import InputError
+from smt_morph.support.ragged import places_in_rows
+from smt_morph.support.storage import stored
+from smt_morph.support.threads import job_count
+from smt_morph.tune.candidates import Candidates
+
+PROGRAMS = {"moses2": ("moses2", "CreateProbingPT"), "moses": ("moses",)}
+
+
+@stored("moses-search")
+class Search(NamedTuple):
+    settings: SearchSettings
+    pop_limit: int
+    nbest: int
+    rescore: bool
+    """Whether Moses has a language model of lower order, so that its lists must be ranked again."""
+
+
+def filter_tables(model: Model, sentences: Corpus, programs: Programs, log: Path) -> Files:
+    """The part of the tables that `sentences` can use, in the form that the decoder loads best."""
+    table = model.table
+    entries = np.union1d(entries_for(table, sentences), [0])  # Moses cannot load an empty table
+    with workshop(programs, log) as shop:
+        if "moses" in programs:
+            write_lines(shop.folder / PHRASES, phrase_lines(table, entries))
+            write_lines(shop.folder / REORDERING, reordering_lines(table, entries))
+            return shop.take(PHRASES, REORDERING)
+        write_lines(shop.folder / "merged", merged_lines(table, entries))
+        sizes = "--num-scores", len(table.score_names), "--num-lex-scores", 6
+        files = "--input-pt", "merged", "--output-dir", PROBING
+        shop.run("CreateProbingPT", *sizes, "--log-prob", *files)
+        return shop.take(f"{PROBING}/*")
+
+
+def list_candidates(
+    model: Model,
+    weights: np.ndarray,
+    dev: Bitext,
+    search: Search,
+    files: list[Files],
+    programs: Programs,
+    log: Path,
+    jobs: int | None = None,
+) -> Candidates:
+    """N-best lists for tuning, with the BLEU statistics of their joined words."""
+    outputs = _decode(model, weights, dev.source, search, False, files, programs, log, jobs)
+    words = _words(model, restore_units(model, outputs.text))
+    statistics = bleu_statistics(words, dev.target, outputs.sentence, jobs)
+    return Candidates(outputs.offsets(len(dev)), outputs.features.astype(np.float32), statistics)
+
+
+def translate(
+    model: Model,
+    weights: np.ndarray,
+    units: Corpus,
+    search: Search,
+    files: list[Files],
+    programs: Programs,
+    log: Path,
+    jobs: int | None = None,
+) -> Translations:
+    outputs = _decode(model, weights, units, search, True, files, programs, log, jobs)
+    best = outputs.select(outputs.offsets(len(units))[:-1])
+    target = restore_units(model, best.text)
+    places = [
+        word_places(text) if morphs else places_in_rows(text.offsets)
+        for text, morphs in ((units, model.source_morphs), (target, model.target_morphs))
+    ]
+    trace = read_trace(model, units, best.text)
+    return Translations(units, target, _words(model, target), trace, best.scores, *places)
+
+
+def _words(model: Model, units: Corpus) -> Corpus:
+    return join_morphs(units) if model.target_morphs else units
+
+
+def _decode(
+    model: Model,
+    weights: np.ndarray,
+    sentences: Corpus,
+    search: Search,
+    traced: bool,
+    files: list[Files],
+    programs: Programs,
+    log: Path,
+    jobs: int | None,
+) -> Outputs:
+    decoder = "moses" if "moses" in programs else "moses2"
+    listed = search.rescore or not traced
+    with workshop(programs, log) as shop:
+        for some in files:
+            shop.put(some)
+        ini = configuration(model, weights, search.settings, [BINARY_LM], decoder == "moses2")
+        write_lines(shop.folder / INI, ini)
+        write_lines(shop.folder / "input", escaped(sentences).lines())
+        options = [
+            "-cube-pruning-pop-limit",
+            search.pop_limit,
+            "-threads",
+            job_count(jobs),
+            "-v",
+            0,
+        ]
+        options += ["-report-segmentation"] if traced else []
+        options += ["-n-best-list", "lists", search.nbest, "distinct"] if listed else []
+        shop.run(decoder, "-f", INI, "-i", "input", "-output-hypo-score", *options, output="best")
+        lines = read_lines(shop.folder / ("lists" if listed else "best"))
+        outputs = read_nbest(lines, model) if listed else read_best(lines)
+        if len(lost := np.flatnonzero(np.diff(outputs.offsets(len(sentences))) == 0)):
+            raise InputError(f"{decoder} gave no translation of line {lost[0] + 1}; see {shop.log}")
+    return _rescored(outputs, model, weights) if search.rescore else outputs
+
+
+def _rescored(outputs: Outputs, model: Model, weights: np.ndarray) -> Outputs:
+    """The lists ranked with the model's own language model, whose feature is the last."""
+    (language_model,) = model.language_models
+    text = restore_units(model, outputs.text)
+    exact = score_text(language_model.ngrams, text).sentence_log_probabilities
+    scores = outputs.scores + weights[-1] * (exact - outputs.features[:, -1])
+    features = np.column_stack([outputs.features[:, :-1], exact])
+    order = np.lexsort((-scores, outputs.sentence))
+    return outputs._replace(scores=scores, features=features).select(order)

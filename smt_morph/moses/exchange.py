@@ -1,0 +1,141 @@
+"""Whole systems to Moses and back, and the text that an exported system takes and gives."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from smt_morph.corpus.text import Corpus, Vocabulary
+from smt_morph.corpus.tokenize import detokenize
+from smt_morph.decode.model import Model
+from smt_morph.morphs.segmenter import Segmenter
+from smt_morph.morphs.units import join_morphs, read_labels
+from smt_morph.moses.escapes import escaped
+from smt_morph.moses.outputs import restore_units
+from smt_morph.moses.read_model import read_model
+from smt_morph.moses.write_model import INI, write_model
+from smt_morph.support import storage
+from smt_morph.support.errors import InputError
+from smt_morph.support.files import check_writable, replacing
+from smt_morph.support.progress import log
+from smt_morph.system.preparation import UNNAMED_LANGUAGE, Preparation
+from smt_morph.system.translator import Translator
+
+HANDLING = "text-handling"
+USUAL_KENLM_LIMIT = 6
+_EXPORTED = re.compile(rf"{HANDLING}|{INI}|(phrase-table|reordering-table|lm\d*\.arpa)\.gz")
+
+
+@storage.stored("text-handling")
+class TextHandling(NamedTuple):
+    """What a system knows that Moses' files cannot hold. An export keeps it for a later import."""
+
+    source: Preparation
+    target: Preparation
+    source_segmenter: Segmenter | None
+    target_segmenter: Segmenter | None
+
+
+def export_system(translator: Translator, folder: str | Path) -> None:
+    """Write `folder`, whole or not at all, replacing an earlier export."""
+    folder, model = Path(folder), translator.model
+    _check_plain(translator)
+    _check_destination(folder)
+    handling = TextHandling(*(getattr(translator, part) for part in TextHandling._fields))
+    with replacing(folder) as draft:
+        storage.save(handling, draft / HANDLING)
+        entries = np.arange(len(model.table.entries.scores), dtype=np.int32)
+        write_model(model, translator.weights, translator.search, entries, draft)
+    if (order := max(lm.ngrams.order for lm in model.language_models)) > USUAL_KENLM_LIMIT:
+        log.info("to load this model, Moses must be compiled with --max-kenlm-order=%d", order)
+
+
+def _check_plain(translator: Translator) -> None:
+    models = translator.model.language_models
+    beyond_moses = {
+        "a language model of classes": any(model.classes for model in models),
+        "a language model of joined words": any(model.whole_words for model in models),
+        "distortion counted in words": translator.search.distortion_unit == "word",
+    }
+    if used := [name for name, used in beyond_moses.items() if used]:
+        raise InputError(f"this system cannot be exported: Moses lacks {' and '.join(used)}")
+
+
+def _check_destination(folder: Path) -> None:
+    if folder.is_file():
+        raise InputError(f"{folder}: is a file, but an export is a folder; choose another name")
+    names = [path.name for path in folder.iterdir()] if folder.is_dir() else []
+    if names and not (HANDLING in names and all(map(_EXPORTED.fullmatch, names))):
+        raise InputError(f"{folder}: holds more than an earlier export; choose another name")
+    check_writable(folder)
+
+
+def import_system(
+    ini: str | Path,
+    languages: tuple[str, str] | None = None,
+    lowercase: bool | None = None,
+    segmenter: Segmenter | None = None,
+    encoding: str = "utf-8",
+) -> Translator:
+    """The system that a `moses.ini` describes.
+
+    By default input is lowercased if the table's source words are. A table of morph labels needs
+    the `segmenter` that made its source side, unless it is an export of ours.
+    """
+    ini = Path(ini)
+    folder = ini.parent / HANDLING
+    saved = storage.load(folder, TextHandling) if folder.is_dir() else None
+    model, weights, search = read_model(ini, encoding)
+    vocabularies = model.table.source_vocabulary, model.table.target_vocabulary
+    source_morphs, target_morphs = map(_holds_labels, vocabularies)
+    source, target = map(_preparation, vocabularies)
+    handling = saved or TextHandling(source, target, None, None)
+    source, target = handling.source, handling.target
+    if languages:
+        source, target = (
+            replace(source, language=languages[0]),
+            replace(target, language=languages[1]),
+        )
+    if lowercase is not None:
+        source = replace(source, lowercase=lowercase)
+    segmenter = segmenter or handling.source_segmenter
+    if source_morphs != (segmenter is not None):
+        raise InputError(
+            f"{ini}: its source phrases are morph labels; name their segmenter with --segmenter"
+            if source_morphs
+            else f"{ini}: its source phrases are not labels such as talo/STM+, so no segmenter fits"
+        )
+    model = Model(model.table, model.language_models, source_morphs, target_morphs)
+    return Translator(source, target, segmenter, handling.target_segmenter, model, weights, search)
+
+
+def _holds_labels(vocabulary: Vocabulary) -> bool:
+    return all(map(str.__ne__, read_labels(vocabulary)[0], vocabulary.words))
+
+
+def _preparation(vocabulary: Vocabulary) -> Preparation:
+    """Truecased text has capitals in many of its words, and lowercased text in next to none."""
+    labelled = _holds_labels(vocabulary)
+    words = read_labels(vocabulary)[0] if labelled else vocabulary.words
+    lowercase = sum(word != word.lower() for word in words) < 0.01 * len(words)
+    if labelled:
+        return Preparation(UNNAMED_LANGUAGE, lowercase)
+    return Preparation.of_tokens(UNNAMED_LANGUAGE, vocabulary, lowercase)
+
+
+def prepare_input(translator: Translator, lines: Iterable[str], tokenized: bool) -> Iterator[str]:
+    """Lines as the exported system takes them: prepared, segmented and escaped."""
+    words = Corpus.from_sentences(map(str.split if tokenized else translator.source.prepare, lines))
+    return escaped(translator.split(words)).lines()
+
+
+def restore_output(translator: Translator, lines: Iterable[str], tokenized: bool) -> Iterator[str]:
+    """The exported system's output as words."""
+    units = restore_units(translator.model, Corpus.from_lines(lines))
+    words = join_morphs(units) if translator.model.target_morphs else units
+    if tokenized:
+        return words.lines()
+    return (detokenize(sentence, translator.target.language) for sentence in words.sentences())
