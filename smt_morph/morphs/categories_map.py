@@ -42,7 +42,7 @@ class _Outcome(NamedTuple):
 
 def default_threshold(word_types: int) -> float:
     """An affix meets more different stems in more text."""
-    return max(3.0, round(50 * (word_types / 75_000) ** 0.6, 1))
+    return min(max(round(50 * (word_types / 75_000) ** 0.75, 1), 2.0), 400.0)
 
 
 def train_categories_map(

@@ -13,8 +13,8 @@ from smt_morph.morphs.estimate import (
     LEAST_NON,
     Estimates,
     as_neighbours,
-    perplexities,
     usage_categories,
+    usage_in_contexts,
 )
 from smt_morph.morphs.labels import NON, PRE, STM, SUF
 from smt_morph.morphs.lexicon import BOUNDARY, SPELT, Lexicon, Tokens
@@ -122,9 +122,8 @@ def join_neighbours(
     joined.parts[:, 0], joined.parts[:, 1] = keys >> 32, keys & 0xFFFFFFFF
 
     beside = as_neighbours(lexicon)[tokens.entries]
-    left = perplexities(pairs, tokens.before(beside, EDGE)[firsts], size)
-    right = perplexities(pairs, tokens.after(beside, EDGE)[seconds], size)
-    usage = usage_categories(joined.ends - joined.starts, left, right, threshold)
+    left, right = tokens.before(beside, EDGE)[firsts], tokens.after(beside, EDGE)[seconds]
+    usage = usage_in_contexts(joined.ends - joined.starts, pairs, left, right, threshold)
     before = tokens.before(tokens.tags, BOUNDARY)[firsts]
     after = tokens.after(tokens.tags, BOUNDARY)[seconds]
     weights = tokens.weights[firsts]

@@ -9,9 +9,6 @@ from smt_morph.morphs.lexicon import BOUNDARY, Lexicon, Tokens
 
 SHORTEST_NEIGHBOUR = 4
 LEAST_NON = 0.001
-PREFIX_CAUTION = 3
-"""A prefix needs this many times the threshold: any short piece before varied endings has a high
-right perplexity."""
 
 ALLOWED = np.ones((5, 5), np.bool_)
 ALLOWED[[BOUNDARY, PRE, PRE, BOUNDARY], [SUF, SUF, BOUNDARY, BOUNDARY]] = False
@@ -44,11 +41,8 @@ def estimate(tokens: Tokens, lexicon: Lexicon, threshold: float, tagged: bool = 
     size = len(lexicon.starts)
     counts = np.bincount(tokens.entries, tokens.weights, size)
     counts += np.bincount(lexicon.parts.ravel() + 1, minlength=size + 1)[1:]
-    lengths = lexicon.ends - lexicon.starts
     entries, left, right = _contexts(tokens, lexicon)
-    usage = usage_categories(
-        lengths, perplexities(entries, left, size), perplexities(entries, right, size), threshold
-    )
+    usage = usage_in_contexts(lexicon.ends - lexicon.starts, entries, left, right, threshold)
     categories = _restricted(usage, lexicon)
     mass = counts @ categories + 1e-9
     if tagged:
@@ -69,12 +63,22 @@ def move_costs(counts: np.ndarray, allowed: np.ndarray) -> np.ndarray:
         return np.log(counts.sum(axis=1, keepdims=True) + 1e-9) - np.log(counts)
 
 
+def usage_in_contexts(
+    lengths: np.ndarray, morphs: np.ndarray, left: np.ndarray, right: np.ndarray, threshold: float
+) -> np.ndarray:
+    """P(category | morph), given each use of a morph with its neighbours."""
+    # Only word-initial uses speak for a prefix, or any linking letter would pass for one.
+    right = np.where(left == EDGE, right, IGNORED)
+    left, right = (perplexities(morphs, side, len(lengths)) for side in (left, right))
+    return usage_categories(lengths, left, right, threshold)
+
+
 def usage_categories(
     lengths: np.ndarray, left: np.ndarray | float, right: np.ndarray | float, threshold: float
 ) -> np.ndarray:
     """P(category | morph) from a morph's length and its left and right perplexity."""
     likeness = np.empty((4, len(lengths)))
-    likeness[PRE] = _logistic(10 * (right / (PREFIX_CAUTION * threshold) - 1))
+    likeness[PRE] = _logistic(10 * (right / threshold - 1))
     likeness[STM] = _logistic(2 * (lengths - 3))
     likeness[SUF] = _logistic(10 * (left / threshold - 1))
     likeness[NON] = np.maximum(np.prod(1 - likeness[:NON], axis=0), LEAST_NON)

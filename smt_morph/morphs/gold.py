@@ -101,7 +101,7 @@ def read_gold(path: str | Path, encoding: str = "utf-8") -> Gold:
         for morphs in alternatives:
             if "".join(morphs) != word:
                 raise InputError(
-                    f"{name}, line {number}: the morphs '{' '.join(morphs)}' do not spell '{word}'; "
+                    f"{name}, line {number}: '{' '.join(morphs)}' does not spell '{word}'; "
                     "write the word, a tab, and its morphs with spaces between them"
                 )
         analyses += alternatives

@@ -20,7 +20,7 @@ class Hmm(NamedTuple):
 
 
 class Unlisted(NamedTuple):
-    """What a substring costs when it is spelt out: by its state, and by where it starts and ends."""
+    """The cost of a substring that is spelt out: by its state, and by where it starts and ends."""
 
     states: np.ndarray
     starts: np.ndarray
