@@ -13,8 +13,6 @@ from smt_morph.moses.programs import Programs, workshop
 from smt_morph.support.threads import job_count
 from smt_morph.tune.candidates import MATCHES, REFERENCE_LENGTH, TOTALS, Candidates
 
-RESTARTS = 20
-"""As in mert-moses.pl."""
 TUNED = slice(COPIED + 1, None)
 _BLEU_COLUMNS = [first + order for order in range(BLEU_ORDER) for first in (MATCHES, TOTALS)]
 
@@ -22,6 +20,7 @@ _BLEU_COLUMNS = [first + order for order in range(BLEU_ORDER) for first in (MATC
 def optimize(
     lists: Sequence[Candidates],
     weights: np.ndarray,
+    restarts: int,
     seed: tuple[int, int],
     programs: Programs,
     log: Path,
@@ -42,7 +41,7 @@ def optimize(
         number = np.random.default_rng(seed).integers(1, 2**31)
         common = "--ffile", "features", "--scfile", "scores", "-r", number
         if "mert" in programs:
-            search = "-d", len(start), "-n", RESTARTS, "--threads", job_count(jobs)
+            search = "-d", len(start), "-n", restarts, "--threads", job_count(jobs)
             shop.run("mert", *common, "--ifile", "start", *search)
         else:
             shop.run("kbmira", *common, "--dense-init", "start", "-o", "weights.txt")

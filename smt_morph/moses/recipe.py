@@ -192,7 +192,10 @@ class _Planner:
             name, arguments = f"tuning {number} decoding", (model, tried[-1], *rest)
             lists.append(self.step(name, decoding.list_candidates, self.decoder, *arguments))
             if number <= self.moses.rounds:
-                name, known = f"tuning {number} optimising", (lists.copy(), tried[-1])
+                name, known = (
+                    f"tuning {number} optimising",
+                    (lists.copy(), tried[-1], self.moses.restarts),
+                )
                 tried.append(
                     self.step(name, optimize, [self.moses.optimizer], *known, (seed, number))
                 )

@@ -22,6 +22,8 @@ class MosesSettings(Settings):
     language_model: Literal["lmplz", "builtin"] | None = None
     """By default `lmplz` for the models that it can estimate."""
     optimizer: Literal["mert", "kbmira"] = "mert"
+    restarts: int = Field(default=5, ge=1)
+    """MERT's starting points in each round. mert-moses.pl takes 20."""
     rounds: int = Field(default=9, ge=1)
     """How many times the weights are optimised. Those that decode best are kept."""
     nbest: int = Field(default=100, ge=1)
