@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from smt_morph.experiment.results import Run
+from smt_morph.report.canonical import describe_canonical_run
 from smt_morph.report.curves import curve_section
 from smt_morph.report.data import data_section
 from smt_morph.report.document import Document
@@ -15,7 +16,8 @@ from smt_morph.report.words import morphology_section, untranslated_section
 
 
 def describe_run(folder: str | Path) -> Document:
-    return _describe_translation(Run(Path(folder)))
+    run = Run(Path(folder))
+    return describe_canonical_run(run) if run.kind == "canonical" else _describe_translation(run)
 
 
 def _describe_translation(run: Run) -> Document:
