@@ -23,7 +23,7 @@ PRIOR = {TAGGER: 3.0, CONTEXT: 1.0, MORPHEMES: 1.0, SHARE: 4.0}
 
 
 class Candidates(NamedTuple):
-"""The first columns of the features. That of the context is 0 until a token has a place."""
+    """Those of token `n` are rows `offsets[n]` to `offsets[n + 1]`; there is always one."""
 
     analyses: Strings
     features: np.ndarray
