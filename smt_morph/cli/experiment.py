@@ -183,8 +183,11 @@ def _print_preview(stages: list["PlannedStage"], json: bool) -> None:
 
 def _stop_at_once() -> None:
     """Threads inside kernels cannot be interrupted, and an ordinary exit would wait for them."""
+    from rich.console import Console
+
     from smt_morph.moses.programs import end_children
 
     end_children()
+    Console(file=sys.__stderr__).show_cursor()
     print("smt-morph: stopped; the same command goes on from here", file=sys.stderr, flush=True)
     os._exit(130)

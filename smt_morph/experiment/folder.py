@@ -20,7 +20,7 @@ LOCK = ".lock"
 DEFAULT_STORE = "stages"
 USERS = "runs"
 """The store's folder of links to the runs that use it."""
-PUBLISHED = ("translations", "systems", "traces", "statistics", "test", "tables")
+PUBLISHED = ("translations", "systems", "traces", "statistics", "test", "tables", "plots")
 SECONDS_TO_WAIT_FOR_LOCK = 0.3
 """Longer than `status` holds it."""
 

@@ -208,13 +208,9 @@ def differences(
     tested: dict[tuple[str, str], dict[str, significance.Difference]],
 ) -> list[Difference]:
     """A comparison's rows from its tests by direction, which are one family for Holm."""
-
-    def bootstrap_p(found: significance.Difference) -> float:
-        return found.bootstrap_p if found.difference >= 0 else found.bootstrap_p_worse
-
     bleus = [found["bleu"] for found in tested.values()]
-    holm_wilcoxon = significance.holm([min(d.wilcoxon_p, d.wilcoxon_p_worse) for d in bleus])
-    holm_bootstrap = significance.holm(list(map(bootstrap_p, bleus)))
+    holm_wilcoxon = significance.holm([bleu.p("wilcoxon") for bleu in bleus])
+    holm_bootstrap = significance.holm([bleu.p("bootstrap") for bleu in bleus])
     rows = []
     for place, ((source, target), found) in enumerate(tested.items()):
         bleu, chrf = found["bleu"], found["chrf"]
@@ -225,9 +221,9 @@ def differences(
             chrf=chrf.difference,
             wilcoxon_p_better=bleu.wilcoxon_p,
             wilcoxon_p_worse=bleu.wilcoxon_p_worse,
-            bootstrap_p=bootstrap_p(bleu),
+            bootstrap_p=bleu.p("bootstrap"),
             bleu_interval=(bleu.low, bleu.high),
-            chrf_bootstrap_p=bootstrap_p(chrf),
+            chrf_bootstrap_p=chrf.p("bootstrap"),
             chrf_interval=(chrf.low, chrf.high),
             holm_wilcoxon_p=holm_wilcoxon[place],
             holm_bootstrap_p=holm_bootstrap[place],

@@ -72,12 +72,13 @@ class Difference(Directed):
     wilcoxon_p_worse: float
     """The paper's one-sided test on ten blocks, each way."""
     bootstrap_p: float
+    """One-sided, on the side of the difference."""
     bleu_interval: tuple[float, float]
     chrf_bootstrap_p: float
     chrf_interval: tuple[float, float]
     holm_wilcoxon_p: float
-    """The smaller Wilcoxon p, corrected across the comparison's directions."""
     holm_bootstrap_p: float
+    """Corrected across the comparison's directions, on the side of the difference."""
 
 
 class Comparison(Record):

@@ -171,15 +171,19 @@ class _Attempt:
     def run(self) -> run_folder.Status:
         self._write_status()
         with task(self.status.experiment, len(self.nodes)) as self.advance:
-            self.scheduler.run(self.plan.checks, self._show_progress)
-            if fault := self.outcome.failure(*self.plan.checks):
-                raise InputError(fault.cause)
+            self.scheduler.run(self.plan.checks, self._refuse_faults)
+            self._refuse_faults()
             self.scheduler.run(_all_stages(self.plan), self._tick)
             self._show_progress()
         self._publish(complete=True)
         built = len(self.scheduler.built)
         log.info("%d stages, of which %d were built now", len(self.nodes), built)
         return self.status
+
+    def _refuse_faults(self) -> None:
+        self._show_progress()
+        for fault in self.outcome.faults.values():
+            raise InputError(fault.cause)
 
     def _tick(self) -> None:
         self._show_progress()

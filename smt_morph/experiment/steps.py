@@ -1,10 +1,12 @@
-"""Small stages that take a figure from a large result, so that a repeated run need not load it."""
+"""The small stages around a system. Most take a figure from a result too large to load each run."""
 
 from collections.abc import Sequence, Sized
+from dataclasses import replace
 
 import numpy as np
 
 from smt_morph.corpus.text import Corpus
+from smt_morph.decode.translations import Translations
 from smt_morph.evaluate.analysis import Assessment
 from smt_morph.evaluate.metrics import Statistics
 from smt_morph.evaluate.significance import block_offsets
@@ -13,6 +15,15 @@ from smt_morph.ngram.model import NgramModel
 
 def check_test_size(text: Corpus) -> None:
     block_offsets(len(text))
+
+
+def renumber(translations: Translations) -> Translations:
+    """Number tokens as they appear: the decoder's numbers depend on how it shared out the work."""
+    source, target, words = (
+        Corpus.from_sentences(text.sentences())
+        for text in (translations.source, translations.target, translations.words)
+    )
+    return replace(translations, source=source, target=target, words=words)
 
 
 def count_pairs(bitext: Sized) -> int:

@@ -7,7 +7,8 @@ import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,8 @@ from smt_morph.support.files import SCRATCH_PREFIX, replacing
 
 RECORD = "stage.json"
 VALUE = "value"
+BYTES_TO_REMEMBER = 8 << 20
+"""Beside work on results this small, opening them for every round of tuning would show."""
 _OWN_NAME = re.compile(rf"({re.escape(SCRATCH_PREFIX)})?[0-9a-f]{{32}}(\.lock)?")
 
 
@@ -49,7 +52,7 @@ class Entry(Cost):
     """What is known of a stored result without loading it."""
 
     identity: str
-    modules: list[str]
+    modules: list[str] = field(hash=False)
     """Those that define its classes."""
     size: int
     tokens: int
@@ -76,7 +79,7 @@ class Store:
             stamp = _stamp(home / VALUE)
             if stamp == entry.stamp:
                 return entry
-            self.load(entry)
+            self._read(entry)
         except (FileNotFoundError, ValueError, TypeError, DamagedStage):
             self.discard(key)
             return None
@@ -86,6 +89,10 @@ class Store:
         return entry
 
     def load(self, entry: Entry) -> Any:
+        """The stage's result, which may be shared with other callers."""
+        return (_load_recent if entry.size < BYTES_TO_REMEMBER else Store._read)(self, entry)
+
+    def _read(self, entry: Entry) -> Any:
         for module in entry.modules:
             if module.startswith("smt_morph."):
                 import_module(module)
@@ -145,6 +152,9 @@ class Store:
                 "if the disk is full, make room and run the same command again"
             ) from None
         return entry
+
+
+_load_recent = lru_cache(maxsize=32)(Store._read)
 
 
 def _stamp(folder: Path) -> str:

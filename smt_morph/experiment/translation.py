@@ -1,6 +1,7 @@
 """The plan of a translation experiment."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from itertools import permutations
 from pathlib import Path
 from typing import Any
@@ -74,7 +75,8 @@ class TranslationPlan:
         """For each comparison, its test in each direction, also against earlier results."""
         trials, kept = self.publisher.trials, self.publisher.kept
         statistics: dict[Cell, Any] = {cell: trial.statistics for cell, trial in trials.items()}
-        statistics |= {cell: load(run.statistics_path(*cell)) for cell in kept}
+        # Copied, because each mapped array would hold a file open.
+        statistics |= {cell: deepcopy(load(run.statistics_path(*cell))) for cell in kept}
         directions = sorted({cell[1:] for cell in statistics})
         tests: list[dict[Direction, Stage[Any]]] = []
         for comparison in self.comparisons:

@@ -77,7 +77,10 @@ class TrialPlanner:
         sides = self._side(system, source), self._side(system, target)
         plans = {seed: self._plan_system(system, cell, sides, seed) for seed in system.table.seeds}
         words, references = self.languages[source].test, self.languages[target].test
-        translations = {seed: plan.translate(words) for seed, plan in plans.items()}
+        translations = {
+            seed: stage(f"translations {cell}", steps.renumber, plan.translate(words))
+            for seed, plan in plans.items()
+        }
         assessments = [
             stage(f"scoring {cell}", assess, output, words, references, sides[0].train, target)
             for output in translations.values()

@@ -1,8 +1,10 @@
 """One stage's work, and the threads of this machine that do it by default."""
 
 import os
+import resource
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
 
@@ -62,6 +64,10 @@ class LocalWorkers:
     def __init__(self, jobs: int | None, memory: int | None) -> None:
         installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
         self._capacity = Capacity(job_count(jobs), memory or installed * 3 // 4)
+        # Each mapped array holds a file open, and a stage on every core maps dozens.
+        with suppress(ValueError):  # macOS reports no hard limit, but has one
+            _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
         self._pool = ThreadPoolExecutor(self._capacity.threads)
 
     def machines(self) -> dict[str, Capacity]:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from experiment import toy
 
-from smt_morph.experiment import nodes, versions
+from smt_morph.experiment import nodes, store, versions
 from smt_morph.experiment.folder import (
     check_run_folder,
     is_running,
@@ -105,6 +105,7 @@ def test_a_damaged_stage_is_rebuilt(bench, damage):
     else:
         array.write_bytes(content[:-1] + b"\1")
         os.utime(array, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    store._load_recent.cache_clear()
     bench.run({"sum": bench.chain(500, 3)})
     assert bench.values == {"sum": 3 * sum(range(500))}
     assert bench.called() == ["numbers", "scaled-1", "total"]
