@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from smt_morph.cli.options import Encoding, Jobs, Json, command_group, print_json
+from smt_morph.cli.options import Encoding, Jobs, Json, command_group, print_json, print_lines
 
 app = command_group("Inspect phrase tables and the phrases that translations use.")
 
@@ -96,3 +96,21 @@ def study(
         return
     for sentence in sentences:
         print_study(sentence)
+
+
+@app.command()
+def tree(
+    system: System,
+    word: Annotated[str, typer.Argument(help="A word of the source language.")],
+    target: Annotated[bool, typer.Option("--target", help="The word is the target's.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show how a system segments a word, as a tree. Stars mark the morphs that it uses."""
+    from smt_morph.report.search import segmentation_tree
+    from smt_morph.system.translator import Translator
+
+    found = segmentation_tree(Translator.load(system), word, target)
+    if as_json:
+        print_json(found.as_dict())
+    else:
+        print_lines(found.lines())

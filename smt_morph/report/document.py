@@ -83,7 +83,7 @@ class Document:
     """What every reader of the figures must know: made-up text, systems that failed."""
     sections: Sequence[Section] = ()
     inspected: "Run | None" = None
-    """The run whose sentences the page lets its reader inspect."""
+    """The run whose sentences the page lets its reader inspect, before the last section."""
     introduction: str = ""
 
     @property

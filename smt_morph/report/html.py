@@ -25,6 +25,7 @@ PLOT_STYLE = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "axes.edgecolor": "#6b7280",
+    "figure.constrained_layout.wspace": 0.06,
     "grid.color": "#e5e7eb",
     "text.parse_math": False,
     "svg.fonttype": "none",

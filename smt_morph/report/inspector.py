@@ -19,10 +19,12 @@ from smt_morph.morphs.trees import word_tree
 from smt_morph.morphs.units import Segmenter, read_labels
 from smt_morph.phrases.lookup import pair_counts
 from smt_morph.phrases.table import MOSES_SCORES
-from smt_morph.report.excerpt import contexts, used_entries
+from smt_morph.report.excerpt import CONTEXT_TOKENS, contexts, used_entries
 from smt_morph.report.layout import Grid, arrow
 from smt_morph.report.published import Direction
 from smt_morph.report.traces import Traces
+from smt_morph.support.errors import InputError
+from smt_morph.support.progress import log
 from smt_morph.system.translator import Translator
 
 MOST_SENTENCES = 100_000
@@ -58,6 +60,7 @@ class Inspector:
             "system": pair[0],
             "baseline": pair[1],
             "categories": CATEGORIES,
+            "contextTokens": CONTEXT_TOKENS,
             "directions": directions,
             "trees": list(self._trees.values()),
         }
@@ -100,17 +103,23 @@ class Inspector:
             "untranslated": self._array(traces.untranslated[shown]),
         }
         described = {"name": system, "output": output}
-        path = self._run.system_path(system, *direction)
-        # Models are large, and a run is often passed on without them.
-        if system in self._featured and self._excerpt_room > 0 and path.is_dir():
+        wanted = system in self._featured and self._excerpt_room > 0
+        if wanted and (translator := self._translator(system, direction)):
             self._excerpt_room -= len(offsets) - 1
-            translator = Translator.load(path)
             described["excerpt"] = self._excerpt(translator, traces, offsets[-1])
             segmenters = translator.source_segmenter, translator.target_segmenter
             for language, segmenter in zip(direction, segmenters):
                 if segmenter and (name := f"{language}, {system}") not in self._trees:
                     self._trees[name] = self._word_trees(name, language, segmenter)
         return described
+
+    def _translator(self, system: str, direction: Direction) -> Translator | None:
+        """Models are large, so a run is often passed on without them. Its report does without."""
+        try:
+            return Translator.load(self._run.system_path(system, *direction))
+        except InputError as error:
+            log.warning("%s; the report leaves out its phrase scores and trees", error)
+            return None
 
     def _excerpt(self, system: Translator, traces: Traces, shown_rows: int) -> Part:
         """Scores and a training example for each phrase pair that was used."""

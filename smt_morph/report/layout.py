@@ -46,10 +46,17 @@ class Grid:
         self.systems: dict[str, dict[Direction, Result]] = {name: {} for name in results.systems}
         for result in results.results:
             self.systems.setdefault(result.system, {})[direction_of(result)] = result
-        self.comparisons = [c for c in results.comparisons if c.differences]
+        self.comparisons = [self._numbered(c) for c in results.comparisons if c.differences]
 
     def units(self, system: str) -> str:
         return self.results.systems.get(system, {}).get("units", "")
+
+    def _numbered(self, comparison: Comparison) -> Comparison:
+        """`morph` against `word` is the paper's table 7, also where the experiment is silent."""
+        names = comparison.system, comparison.baseline
+        if names == tuple(map(self.units, names)) == ("morph", "word"):
+            return comparison.model_copy(update={"paper_table": comparison.paper_table or 7})
+        return comparison
 
     @cached_property
     def main_comparison(self) -> Comparison | None:

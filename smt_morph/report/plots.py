@@ -19,10 +19,6 @@ ROW_HEIGHT = 0.27
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
 """Okabe and Ito's, which stay apart in every kind of colour blindness."""
 BETTER, WORSE, NEUTRAL = COLOURS[0], COLOURS[1], "#6b7280"
-INTERVAL_KEY = (
-    "Lines are 95% intervals from the paired bootstrap, and a dot is filled where it gives "
-    f"p < {LEVEL}. Crosses, if any, are the published changes, on the paper's corpus."
-)
 
 Curves = dict[str, dict[int, float]]
 """By name, a figure for each number of training pairs."""
@@ -33,6 +29,12 @@ class Estimate(NamedTuple):
     interval: tuple[float, float]
     p: float
     published: float | None = None
+
+
+def interval_key(comparisons: Sequence[Comparison]) -> str:
+    key = f"Lines are 95% bootstrap intervals; a dot is filled where the bootstrap's p < {LEVEL}."
+    quoted = any(_bleu(c, found).published for c in comparisons for found in c.differences)
+    return key + " Crosses are the published changes, on the paper's corpus." * quoted
 
 
 def draw_comparison(comparison: Comparison, figure: "Figure") -> None:

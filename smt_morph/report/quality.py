@@ -10,7 +10,7 @@ from smt_morph.report.cells import change, interval, p_value, score
 from smt_morph.report.document import Cell, Plot, Row, Section, Table, number
 from smt_morph.report.finding import wilcoxon_p
 from smt_morph.report.layout import Grid, Line, arrow, contrast, direction_of
-from smt_morph.report.plots import INTERVAL_KEY, draw_comparison, draw_overview
+from smt_morph.report.plots import draw_comparison, draw_overview, interval_key
 
 LONGEST_OPEN_TABLE = 12
 
@@ -23,10 +23,10 @@ def quality_section(grid: Grid) -> Section:
     if compared:
         parts.append(_change_table(grid, 7, "Change in BLEU", compared))
     if main := grid.main_comparison:
-        title = f"{contrast(main)}, by direction. {INTERVAL_KEY}"
+        title = f"{contrast(main)}, by direction. {interval_key([main])}"
         parts.append(Plot("main-differences", title, partial(draw_comparison, main)))
     if len(compared) > 1:
-        title = f"Change in BLEU in each comparison. {INTERVAL_KEY}"
+        title = f"Change in BLEU in each comparison. {interval_key(compared)}"
         parts.append(Plot("differences", title, partial(draw_overview, compared)))
     note = "An F-score on letter n-grams, which gives credit for a word with a wrong ending."
     parts.append(grid.table("chrf", "chrF", grid.lines(lambda r: number(r.chrf)), [note]))
@@ -42,7 +42,7 @@ def settings_section(grid: Grid) -> Section:
             parts.append(_change_table(grid, table, title, compared))
             shown += compared
     if shown:
-        title = f"Change in BLEU with each setting. {INTERVAL_KEY}"
+        title = f"Change in BLEU with each setting. {interval_key(shown)}"
         parts.append(Plot("setting-differences", title, partial(draw_overview, shown)))
     return Section("Models and phrase lengths", parts)
 

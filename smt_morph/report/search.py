@@ -1,12 +1,15 @@
-"""Searching a system's phrase table."""
+"""Searching a system: its phrase table, and how it segments a word."""
 
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
+from smt_morph.morphs.trees import Tree, word_tree
 from smt_morph.phrases.lookup import example, pair_counts, source_phrases, target_phrases
 from smt_morph.phrases.table import ROOT, Evidence, PhraseTable
 from smt_morph.report.query import Query
+from smt_morph.support.errors import InputError
 from smt_morph.support.ragged import row_of_items, take_rows
 from smt_morph.system.translator import Translator
 
@@ -125,3 +128,14 @@ def _best(table: PhraseTable, entries: np.ndarray, equal: np.ndarray, limit: int
     if len(entries) > limit:
         kept = np.sort(np.argpartition(-merit, limit)[:limit])
     return entries[kept[np.argsort(-merit[kept], kind="stable")]]
+
+
+def segmentation_tree(system: Translator, word: str, target: bool = False) -> Tree:
+    """How the system segments a word of its source (or `target`) language."""
+    segmenter = system.target_segmenter if target else system.source_segmenter
+    if segmenter is None:
+        raise InputError(f"the system has no segmenter for its {'target' if target else 'source'}")
+    words = (system.target if target else system.source).fold(normalize("NFC", word).split())
+    if len(words) != 1:
+        raise InputError(f"'{word}' is not one word")
+    return word_tree(segmenter, words[0])

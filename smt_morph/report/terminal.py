@@ -1,5 +1,6 @@
 """Reports on standard output."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from rich.cells import cell_len
@@ -17,9 +18,11 @@ def print_tables(folder: str | Path, everything: bool = False) -> None:
 
 
 def print_document(document: Document, everything: bool = False) -> None:
+    said: set[str] = set()
     for table in document.tables:
         if everything or table.headline:
-            print_table(table)
+            print_table(replace(table, notes=[note for note in table.notes if note not in said]))
+            said.update(table.notes)
     print_prose(document.finding, "bold")
     for caution in document.cautions:
         print_prose(caution, "yellow")

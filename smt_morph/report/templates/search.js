@@ -1,6 +1,6 @@
 // Search of the phrase pairs that a system used. Queries mean what they do in report/query.py.
 
-const MOST_PAIRS = 20;
+const MOST_PAIRS = 15;
 const pairsOfSystem = new Map();
 
 async function usedPairs(system) {
@@ -54,7 +54,9 @@ function findPairs(pairs, query, side) {
 function exampleCell(contexts, entry, length) {
   const spelt = piecesOf(contexts, entry).map((piece) => piece.text + (piece.endsWord ? " " : ""));
   const take = (count) => spelt.splice(0, count).join("");
-  return element("div", "", "… ", take(contexts.at[entry]), element("mark", "", take(length)), ...spelt, " …");
+  const before = (contexts.at[entry] < manifest.contextTokens ? "" : "…") + take(contexts.at[entry]);
+  const phrase = element("mark", "", take(length));
+  return element("div", "", before, phrase, ...spelt, spelt.length < manifest.contextTokens ? "" : "…");
 }
 
 function pairRows(pair, excerpt) {
