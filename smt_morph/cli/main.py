@@ -1,5 +1,6 @@
 """The `smt-morph` command."""
 
+import gc
 import io
 import os
 import sys
@@ -52,6 +53,8 @@ def _start(
 def main() -> None:
     # Our own threads use the cores; idle BLAS threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # What imports make lives to the end, so looking for garbage in it only slows start and exit.
+    gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     try:
@@ -61,3 +64,5 @@ def main() -> None:
         cause = f"{error.filename}: {error.strerror}" if named else error  # type: ignore[union-attr]
         print(f"smt-morph: {cause}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()

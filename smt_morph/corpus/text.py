@@ -112,6 +112,11 @@ class Corpus:
         vocabulary = Vocabulary.of(self.vocabulary.words[t] for t in np.flatnonzero(used).tolist())
         return Corpus(vocabulary, (np.cumsum(used, dtype=np.int32) - 1)[self.tokens], self.offsets)
 
+    def respelt(self, spellings: Sequence[str]) -> "Corpus":
+        """Word `n` of the vocabulary written as `spellings[n]`. Words spelt alike become one."""
+        vocabulary = Vocabulary.of(dict.fromkeys(spellings))
+        return Corpus(vocabulary, vocabulary.ids(spellings)[self.tokens], self.offsets)
+
     def rewrite(self, replacements: "Corpus") -> "Corpus":
         """Each word replaced by the sentence of `replacements` that has the word's number."""
         positions, starts = take_rows(replacements.offsets, self.tokens)

@@ -16,7 +16,6 @@ from smt_morph.decode.paths import Paths, Tails, add_best_paths
 from smt_morph.decode.scorers import Scorer
 from smt_morph.decode.search import Rules, search
 from smt_morph.decode.settings import SearchSettings
-from smt_morph.morphs.labels import Morph, word_labels
 from smt_morph.morphs.units import read_labels
 from smt_morph.phrases.table import PhraseTable
 from smt_morph.support.errors import InputError
@@ -66,15 +65,10 @@ def _decode_batch(
     nbest: int,
     supplement: PhraseTable | None,
 ) -> NbestLists:
-    copies, places = sentences.vocabulary.words, np.arange(len(sentences.tokens) + 1)
-    if model.source_morphs:
-        texts, _, ends_word = read_labels(sentences.vocabulary)
-        copies = copies if model.target_morphs else texts
-        if settings.distortion_unit == "word":
-            places = offsets_of(ends_word[sentences.tokens])
-    elif model.target_morphs:
-        copies = [word_labels([Morph(word)])[0] for word in copies]
-    batch = collect_options(model, sentences, copies, supplement, weights, settings.table_limit)
+    places = np.arange(len(sentences.tokens) + 1)
+    if model.source_morphs and settings.distortion_unit == "word":
+        places = offsets_of(read_labels(sentences.vocabulary)[2][sentences.tokens])
+    batch = collect_options(model, sentences, supplement, weights, settings.table_limit)
 
     # Context can raise a phrase's score by several nats. A wider beam waits for more of that.
     optimism = sum(abs(scorer.weight) for scorer in batch.scorers) * log(settings.beam)

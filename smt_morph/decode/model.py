@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from smt_morph.corpus.text import Vocabulary
+from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.decode.prefixes import Prefixes, word_prefixes
 from smt_morph.decode.scorers import Scorer
 from smt_morph.decode.spelling import spell
-from smt_morph.morphs.labels import SUF
-from smt_morph.morphs.units import read_labels
+from smt_morph.morphs.labels import SUF, Morph, word_labels
+from smt_morph.morphs.units import join_morphs, read_labels
 from smt_morph.ngram.model import UNKNOWN, NgramModel
 from smt_morph.phrases.table import MOSES_SCORES, PhraseTable
 from smt_morph.support.storage import stored
@@ -22,6 +22,7 @@ TABLE = REORDERING + 6
 
 COPY_PENALTY = -100.0
 """The `COPIED` feature's value for each unknown token. Its weight is 1, and is never tuned."""
+TUNED = slice(COPIED + 1, None)
 
 
 @stored("token-classes")
@@ -91,6 +92,18 @@ class Model:
         """Weights or feature values under their features' names."""
         rest = iter(values.tolist())
         return {name: [next(rest) for _ in group] for name, group in self.feature_groups.items()}
+
+    def copies(self, source: Vocabulary) -> list[str]:
+        """What each source token becomes when it is passed through untranslated."""
+        if self.source_morphs == self.target_morphs:
+            return source.words
+        if self.source_morphs:
+            return read_labels(source)[0]
+        return [word_labels([Morph(word)])[0] for word in source.words]
+
+    def join(self, target: Corpus) -> Corpus:
+        """Output as words."""
+        return join_morphs(target) if self.target_morphs else target
 
     def spell(self, tokens: Vocabulary) -> np.ndarray:
         if not self.target_morphs:

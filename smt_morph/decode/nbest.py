@@ -12,7 +12,6 @@ from smt_morph.decode.options import Batch, Options
 from smt_morph.decode.paths import Paths
 from smt_morph.decode.scorers import Scorer, Step, last_step, step
 from smt_morph.decode.translations import Trace, join_traces
-from smt_morph.morphs.units import join_morphs
 from smt_morph.phrases.table import NEXT
 from smt_morph.support.jit import inline, kernel
 from smt_morph.support.ragged import join_offsets, row_of_items
@@ -40,7 +39,7 @@ class NbestLists:
 
     def moses_lines(self, model: Model, first_number: int = 0) -> Iterator[str]:
         """The lists in Moses' format, with morphs joined into words."""
-        words = join_morphs(self.target) if model.target_morphs else self.target
+        words = model.join(self.target)
         numbers = (row_of_items(self.offsets) + first_number).tolist()
         template = " ".join(
             f"{name}={' {:.7g}' * len(group)}" for name, group in model.feature_groups.items()

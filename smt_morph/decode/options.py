@@ -67,15 +67,13 @@ class _Found(NamedTuple):
 def collect_options(
     model: Model,
     sentences: Corpus,
-    copies: list[str],
     supplement: PhraseTable | None,
     weights: np.ndarray,
     limit: int,
 ) -> Batch:
-    """Options from the model's table, from a `supplement` with the same scores, and by copying.
-
-    A source token that no table can translate alone becomes its entry of `copies`.
-    """
+    """Options from the model's table, from a `supplement` with the same scores, and by copying
+    the tokens that neither can translate alone."""
+    copies = model.copies(sentences.vocabulary)
     tables = [model.table, supplement] if supplement else [model.table]
     known = model.table.target_vocabulary
     wanted = [*copies, *(supplement.target_vocabulary.words if supplement else [])]

@@ -6,12 +6,16 @@ from typing import TypeVar, cast
 from numba import njit
 from numba.extending import register_jitable
 
+from smt_morph.support.kernel_cache import KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
 def kernel(function: Function) -> Function:
     """An entry point, called from Python: cached on disk, and free of the GIL."""
-    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
+    dispatcher = njit(nogil=True, error_model="numpy")(function)
+    dispatcher._cache = KernelCache(function)
+    return cast(Function, dispatcher)
 
 
 def routine(function: Function) -> Function:

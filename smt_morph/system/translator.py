@@ -14,7 +14,7 @@ from smt_morph.decode.nbest import NbestLists
 from smt_morph.decode.settings import SearchSettings
 from smt_morph.decode.translations import Translations
 from smt_morph.morphs.segmenter import Segmenter
-from smt_morph.morphs.units import join_morphs, split_words, word_places
+from smt_morph.morphs.units import split_words, word_places
 from smt_morph.support import storage
 from smt_morph.support.progress import task
 from smt_morph.support.ragged import places_in_rows
@@ -60,7 +60,7 @@ class Translator:
         source = list(map(str.split if tokenized else self.source.tokenize, composed))
         words = Corpus.from_sentences(source if tokenized else map(self.source.fold, source))
         lists = self._decode(self.split(words), nbest, jobs)
-        best = self._join(lists.target.select(lists.offsets[:-1]))
+        best = self.model.join(lists.target.select(lists.offsets[:-1]))
         if tokenized:
             return list(best.lines()), lists
         return list(map(self.target.restore, best.sentences(), source)), lists
@@ -69,23 +69,11 @@ class Translator:
         """Translate prepared text, keeping the trace of the phrases used."""
         units = self.split(words)
         with task("translating", len(units)) as advance:
-            best = self._decode(units, 1, jobs, advance)
-        places = [
-            word_places(text) if morphs else places_in_rows(text.offsets)
-            for text, morphs in (
-                (units, self.model.source_morphs),
-                (best.target, self.model.target_morphs),
-            )
-        ]
-        joined = self._join(best.target)
-        return Translations(units, best.target, joined, best.trace, best.scores, *places)
+            return translations_of(self.model, units, self._decode(units, 1, jobs, advance))
 
     def split(self, words: Corpus) -> Corpus:
         """Prepared source text in the system's units."""
         return split_words(words, self.source_segmenter) if self.source_segmenter else words
-
-    def _join(self, target: Corpus) -> Corpus:
-        return join_morphs(target) if self.model.target_morphs else target
 
     def _decode(
         self,
@@ -102,3 +90,13 @@ def translate_corpus(
 ) -> Translations:
     """`Translator.translate_corpus` as a stage."""
     return translator.translate_corpus(words, jobs)
+
+
+def translations_of(model: Model, units: Corpus, best: NbestLists) -> Translations:
+    """`best` has one translation for each sentence of `units`."""
+    places = [
+        word_places(text) if morphs else places_in_rows(text.offsets)
+        for text, morphs in ((units, model.source_morphs), (best.target, model.target_morphs))
+    ]
+    words = model.join(best.target)
+    return Translations(units, best.target, words, best.trace, best.scores, *places)

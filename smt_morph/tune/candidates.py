@@ -10,7 +10,6 @@ from smt_morph.decode.decoder import decode
 from smt_morph.decode.model import Model
 from smt_morph.decode.settings import SearchSettings
 from smt_morph.evaluate.metrics import BLEU_ORDER, bleu, bleu_statistics
-from smt_morph.morphs.units import join_morphs
 from smt_morph.phrases.table import PhraseTable
 from smt_morph.support.jit import inline, kernel
 from smt_morph.support.ragged import join_offsets, offsets_of, row_of_items
@@ -60,10 +59,6 @@ class Candidates:
         """The BLEU of the translations that `weights` rank highest."""
         return float(bleu(self.statistics[_best(self.offsets, self.features, weights)].sum(axis=0)))
 
-    def spread(self) -> np.ndarray:
-        """How much each feature varies among the translations of one sentence."""
-        return np.sqrt(_variances(self.offsets, self.features))
-
 
 def list_candidates(
     model: Model,
@@ -76,7 +71,7 @@ def list_candidates(
 ) -> Candidates:
     """Decode `dev`, whose source is in the model's units and whose target is in words."""
     lists = decode(model, weights, dev.source, search, nbest, supplement, jobs)
-    words = join_morphs(lists.target) if model.target_morphs else lists.target
+    words = model.join(lists.target)
     statistics = bleu_statistics(words, dev.target, row_of_items(lists.offsets), jobs)
     return Candidates(lists.offsets, lists.features.astype(np.float32), statistics)
 
@@ -109,15 +104,3 @@ def _best(offsets: np.ndarray, features: np.ndarray, weights: np.ndarray) -> np.
             if score > highest:
                 highest, best[sentence] = score, candidate
     return best
-
-
-@kernel
-def _variances(offsets: np.ndarray, features: np.ndarray) -> np.ndarray:
-    """Half the mean squared difference of neighbours, which in a pool stand in random order."""
-    variances = np.zeros(features.shape[1])
-    for sentence in range(len(offsets) - 1):
-        for candidate in range(offsets[sentence] + 1, offsets[sentence + 1]):
-            for column in range(len(variances)):
-                step = features[candidate, column] - features[candidate - 1, column]
-                variances[column] += step * step / (2 * len(features))
-    return variances

@@ -6,27 +6,23 @@ lists, a high BLEU on them says little about what the decoder would find.
 
 import numpy as np
 
-from smt_morph.decode.model import COPIED
+from smt_morph.decode.model import TUNED
 from smt_morph.evaluate.metrics import bleu
 from smt_morph.support.jit import kernel
 from smt_morph.tune.candidates import Candidates, model_score
 
 SWEEPS = 3
-REACH = 0.25
-"""As a share of the weights' length, with each feature scaled by its spread."""
+REACH = 0.1
+"""As a share of the weights' length."""
 
 
 def mert(pool: Candidates, weights: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Search along each feature and as many random directions, several times over."""
-    spread = pool.spread()
-    spread[COPIED] = 0
-    free = np.flatnonzero(spread > 1e-6)
-    reach = REACH * np.linalg.norm(weights * spread)
+    reach, size = REACH * np.linalg.norm(weights[TUNED]), len(weights[TUNED])
     for _ in range(SWEEPS):
-        mixed = random.normal(size=(len(free), len(free)))
-        for scaled in random.permutation(np.vstack([np.eye(len(free)), mixed])):
+        for way in random.permutation(np.vstack([np.eye(size), random.normal(size=(size, size))])):
             direction = np.zeros(len(weights))
-            direction[free] = reach * scaled / np.linalg.norm(scaled) / spread[free]
+            direction[TUNED] = reach * way / np.linalg.norm(way)
             weights = weights + best_step(pool, weights, direction) * direction
     return weights
 
