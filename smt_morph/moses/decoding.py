@@ -9,10 +9,10 @@ from smt_morph.corpus.lines import read_lines, write_lines
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.model import Model
+from smt_morph.decode.nbest import NbestLists
 from smt_morph.decode.settings import SearchSettings
 from smt_morph.decode.translations import Translations
 from smt_morph.evaluate.metrics import bleu_statistics
-from smt_morph.morphs.units import join_morphs, word_places
 from smt_morph.moses.escapes import escaped
 from smt_morph.moses.outputs import Outputs, read_best, read_nbest, read_trace, restore_units
 from smt_morph.moses.programs import Files, Programs, workshop
@@ -21,9 +21,9 @@ from smt_morph.moses.write_model import INI, PHRASES, PROBING, REORDERING, confi
 from smt_morph.moses.write_tables import entries_for, merged_lines, phrase_lines, reordering_lines
 from smt_morph.ngram.score import score_text
 from smt_morph.support.errors import InputError
-from smt_morph.support.ragged import places_in_rows
 from smt_morph.support.storage import stored
 from smt_morph.support.threads import job_count
+from smt_morph.system.translator import translations_of
 from smt_morph.tune.candidates import Candidates
 
 PROGRAMS = {"moses2": ("moses2", "CreateProbingPT"), "moses": ("moses",)}
@@ -66,7 +66,7 @@ def list_candidates(
 ) -> Candidates:
     """N-best lists for tuning, with the BLEU statistics of their joined words."""
     outputs = _decode(model, weights, dev.source, search, False, files, programs, log, jobs)
-    words = _words(model, restore_units(model, outputs.text))
+    words = model.join(restore_units(model, outputs.text))
     statistics = bleu_statistics(words, dev.target, outputs.sentence, jobs)
     return Candidates(outputs.offsets(len(dev)), outputs.features.astype(np.float32), statistics)
 
@@ -83,17 +83,9 @@ def translate(
 ) -> Translations:
     outputs = _decode(model, weights, units, search, True, files, programs, log, jobs)
     best = outputs.select(outputs.offsets(len(units))[:-1])
-    target = restore_units(model, best.text)
-    places = [
-        word_places(text) if morphs else places_in_rows(text.offsets)
-        for text, morphs in ((units, model.source_morphs), (target, model.target_morphs))
-    ]
-    trace = read_trace(model, units, best.text)
-    return Translations(units, target, _words(model, target), trace, best.scores, *places)
-
-
-def _words(model: Model, units: Corpus) -> Corpus:
-    return join_morphs(units) if model.target_morphs else units
+    target, trace = restore_units(model, best.text), read_trace(model, units, best.text)
+    lists = NbestLists(best.offsets(len(units)), target, best.scores, best.features, trace)
+    return translations_of(model, units, lists)
 
 
 def _decode(
@@ -137,7 +129,8 @@ def _rescored(outputs: Outputs, model: Model, weights: np.ndarray) -> Outputs:
     """The lists ranked with the model's own language model, whose feature is the last."""
     (language_model,) = model.language_models
     text = restore_units(model, outputs.text)
-    exact = score_text(language_model.ngrams, text).sentence_log_probabilities
+    exact = score_text(language_model.ngrams, text).sentence_log10_probabilities() * np.log(10)
+    exact[text.lengths == 0] = 0  # no decoder scores an empty line
     scores = outputs.scores + weights[-1] * (exact - outputs.features[:, -1])
     features = np.column_stack([outputs.features[:, :-1], exact])
     order = np.lexsort((-scores, outputs.sentence))

@@ -20,7 +20,7 @@ def unescape(text: str) -> str:
 
 def escaped_words(vocabulary: Vocabulary) -> Vocabulary:
     """Each word keeps its number, because no two have the same escaped form."""
-    return Vocabulary.of(_respelt(vocabulary, escape))
+    return Vocabulary.of(_spellings(vocabulary, escape))
 
 
 def escaped(text: Corpus) -> Corpus:
@@ -29,14 +29,8 @@ def escaped(text: Corpus) -> Corpus:
 
 def unescaped(text: Corpus) -> Corpus:
     """Two spellings of one word, such as `'` and `&apos;`, become one."""
-    return respelt(text, _respelt(text.vocabulary, unescape))
+    return text.respelt(_spellings(text.vocabulary, unescape))
 
 
-def respelt(text: Corpus, spellings: list[str]) -> Corpus:
-    """`text` with word `n` of its vocabulary written as `spellings[n]`."""
-    vocabulary = Vocabulary.of(dict.fromkeys(spellings))
-    return Corpus(vocabulary, vocabulary.ids(spellings)[text.tokens], text.offsets)
-
-
-def _respelt(vocabulary: Vocabulary, spell: Callable[[str], str]) -> list[str]:
+def _spellings(vocabulary: Vocabulary, spell: Callable[[str], str]) -> list[str]:
     return spell(vocabulary.spelling.tobytes().decode()).split("\n")[:-1]

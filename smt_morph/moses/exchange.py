@@ -12,7 +12,7 @@ from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.corpus.tokenize import detokenize
 from smt_morph.decode.model import Model
 from smt_morph.morphs.segmenter import Segmenter
-from smt_morph.morphs.units import join_morphs, read_labels
+from smt_morph.morphs.units import read_labels
 from smt_morph.moses.escapes import escaped
 from smt_morph.moses.outputs import restore_units
 from smt_morph.moses.read_model import read_model
@@ -120,7 +120,7 @@ def _preparation(vocabulary: Vocabulary) -> Preparation:
     """Truecased text has capitals in many of its words, and lowercased text in next to none."""
     labelled = _holds_labels(vocabulary)
     words = read_labels(vocabulary)[0] if labelled else vocabulary.words
-    lowercase = sum(word != word.lower() for word in words) < 0.01 * len(words)
+    lowercase = sum(word != word.lower() for word in words) < 0.03 * len(words)
     if labelled:
         return Preparation(UNNAMED_LANGUAGE, lowercase)
     return Preparation.of_tokens(UNNAMED_LANGUAGE, vocabulary, lowercase)
@@ -134,8 +134,7 @@ def prepare_input(translator: Translator, lines: Iterable[str], tokenized: bool)
 
 def restore_output(translator: Translator, lines: Iterable[str], tokenized: bool) -> Iterator[str]:
     """The exported system's output as words."""
-    units = restore_units(translator.model, Corpus.from_lines(lines))
-    words = join_morphs(units) if translator.model.target_morphs else units
+    words = translator.model.join(restore_units(translator.model, Corpus.from_lines(lines)))
     if tokenized:
         return words.lines()
     return (detokenize(sentence, translator.target.language) for sentence in words.sentences())

@@ -7,13 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from smt_morph.corpus.lines import read_lines, write_lines
-from smt_morph.decode.model import COPIED
+from smt_morph.decode.model import TUNED
 from smt_morph.evaluate.metrics import BLEU_ORDER
 from smt_morph.moses.programs import Programs, workshop
 from smt_morph.support.threads import job_count
 from smt_morph.tune.candidates import MATCHES, REFERENCE_LENGTH, TOTALS, Candidates
 
-TUNED = slice(COPIED + 1, None)
 _BLEU_COLUMNS = [first + order for order in range(BLEU_ORDER) for first in (MATCHES, TOTALS)]
 
 

@@ -9,9 +9,7 @@ import numpy as np
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.model import Model
 from smt_morph.decode.translations import Trace
-from smt_morph.morphs.labels import Morph, word_labels
-from smt_morph.morphs.units import read_labels
-from smt_morph.moses.escapes import respelt, unescaped
+from smt_morph.moses.escapes import unescaped
 from smt_morph.phrases.lookup import find_entries
 from smt_morph.support.ragged import offsets_of, row_of_items
 
@@ -74,13 +72,8 @@ def restore_units(model: Model, text: Corpus) -> Corpus:
     text = Corpus(text.vocabulary, text.tokens[kept], offsets_of(kept)[text.offsets])
     text = unescaped(text.compact())
     # Moses copies an unknown token as it stands, though the two sides' units may differ.
-    copies = text.vocabulary.words
-    if model.source_morphs and not model.target_morphs:
-        copies = read_labels(text.vocabulary)[0]
-    elif model.target_morphs and not model.source_morphs:
-        copies = [word_labels([Morph(word)])[0] for word in copies]
-    known = model.table.target_vocabulary.index
-    return respelt(text, [t if t in known else c for t, c in zip(text.vocabulary.words, copies)])
+    known, spellings = model.table.target_vocabulary.index, model.copies(text.vocabulary)
+    return text.respelt([t if t in known else s for t, s in zip(text.vocabulary.words, spellings)])
 
 
 def read_trace(model: Model, source: Corpus, text: Corpus) -> Trace:

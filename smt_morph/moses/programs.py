@@ -85,8 +85,8 @@ class Workshop:
     ) -> None:
         """Run a program to its end. Its standard output goes to the file `output`, or the log."""
         command = [self.programs[name].path, *map(str, arguments)]
-        # Moses' scorers need their input sorted by bytes.
-        environment = {**os.environ, "LC_ALL": "C", "OMP_NUM_THREADS": str(threads)}
+        # GIZA++ crashes without USER, and Moses' scorers need their input sorted by bytes.
+        environment = {"USER": "user", **os.environ, "LC_ALL": "C", "OMP_NUM_THREADS": str(threads)}
         with (
             self.log.open("ab", buffering=0) as log,
             (self.folder / output if output else self.log).open("wb" if output else "ab") as out,

@@ -1,0 +1,60 @@
+import os
+from itertools import islice
+from pathlib import Path
+
+import pytest
+from helpers import AWKWARD_TOKENS
+
+from smt_morph.corpus.lines import read_lines
+from smt_morph.corpus.text import Corpus
+from smt_morph.support.graph import evaluate
+from smt_morph.support.settings import shipped_folder
+from smt_morph.system.preparation import Preparation
+from smt_morph.system.recipe import Side, plan_system
+from smt_morph.system.settings import SystemSettings
+
+AWKWARD = [*AWKWARD_TOKENS, "eu'n", '"', "|0-1|", "NULL", "({"]
+
+
+def sample(part, language, size):
+    lines = read_lines(shipped_folder("europarl") / "sample" / f"{part}.{language}.gz")
+    return list(islice(lines, size))
+
+
+@pytest.fixture(scope="session")
+def sides():
+    """The start of the offline sample, in which awkward tokens also translate as themselves."""
+    return [
+        Side(
+            language,
+            Preparation(language),
+            Corpus.from_lines(sample("train", language, 250) + AWKWARD * 3),
+            Corpus.from_lines([*sample("dev", language, 20), ""]),
+        )
+        for language in ("sv", "fi")
+    ]
+
+
+@pytest.fixture(scope="session")
+def test_lines():
+    return [*sample("test", "sv", 20), "", "<okänt>|ord/STM+", *AWKWARD]
+
+
+@pytest.fixture(scope="session")
+def systems(sides):
+    """Untuned systems of the built-in engine, with the model that Moses has by default."""
+    kinds = {
+        "word": {},
+        "morph": {"units": "morph"},
+        "source": {"units": "morph", "segment": "source"},
+    }
+    plain = {"tuning": {"rounds": 0}, "search": {"beam": 500}}
+    return {
+        name: evaluate(plan_system(*sides, SystemSettings.parse(values | plain), 0).translator, 1)
+        for name, values in kinds.items()
+    }
+
+
+@pytest.fixture
+def moses_root():
+    return Path(os.environ["MOSES_ROOT"])
