@@ -111,10 +111,8 @@ def compare_files(
     tests = (
         paired_tests(runs, TRANSLATION_SCORES, seed, resamples, blocks, jobs) if described else []
     )
-    compared = [
-        _compared(",".join(map(display_name, group)), *rest)
-        for group, *rest in zip(groups, runs, [{}, *tests], [{}, *_corrected(tests)])
-    ]
+    names = [",".join(map(display_name, group)) for group in groups]
+    compared = list(map(_compared, names, runs, [{}, *tests], [{}, *_corrected(tests)]))
     return FileComparison(
         compared, sentences, described, resamples, signatures(tokenize, lowercase)
     )

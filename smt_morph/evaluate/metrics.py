@@ -11,7 +11,8 @@ import numpy as np
 
 from smt_morph.corpus.lines import check_parallel
 from smt_morph.corpus.text import Corpus
-from smt_morph.evaluate.overlap import ngram_matches, ngram_totals
+from smt_morph.evaluate.overlap import SENTENCES_A_TASK, ngram_matches, ngram_totals
+from smt_morph.support.threads import chunks, thread_map
 
 BLEU_ORDER = 4
 CHRF_ORDER = 6
@@ -48,12 +49,20 @@ def bleu(sums: np.ndarray) -> np.ndarray:
 def chrf_statistics(hypotheses: Corpus, references: Corpus, jobs: int | None = None) -> np.ndarray:
     """[sentences, 18]: for each order, the letter n-grams of hypothesis, reference and both."""
     rows = _parallel_rows(hypotheses, references)
-    hypotheses, references = _letters(hypotheses), _letters(references)
-    expected = ngram_totals(references.lengths, CHRF_ORDER)
-    produced = ngram_totals(hypotheses.lengths, CHRF_ORDER) * (expected > 0)
-    matches = ngram_matches(hypotheses, references, rows, CHRF_ORDER, jobs)
-    counts = np.stack([produced, expected, matches], axis=-1)
-    return counts.reshape(len(rows), 3 * CHRF_ORDER).astype(np.int32)
+    counts = np.zeros((len(rows), CHRF_ORDER, 3), np.int32)
+    texts = [(t, Corpus.from_sentences(t.vocabulary.words)) for t in (hypotheses, references)]
+
+    def count(chunk: tuple[int, int]) -> None:
+        """Spelt out a part at a time, since letters take many times the memory of words."""
+        part = rows[slice(*chunk)]
+        letters, wanted = (text.select(part).rewrite(spellings) for text, spellings in texts)
+        expected = ngram_totals(wanted.lengths, CHRF_ORDER)
+        produced = ngram_totals(letters.lengths, CHRF_ORDER) * (expected > 0)
+        matches = ngram_matches(letters, wanted, np.arange(len(part)), CHRF_ORDER, 1)
+        counts[part] = np.stack([produced, expected, matches], axis=-1)
+
+    thread_map(count, chunks(len(rows), SENTENCES_A_TASK), jobs)
+    return counts.reshape(len(rows), 3 * CHRF_ORDER)
 
 
 def chrf(sums: np.ndarray) -> np.ndarray:
@@ -103,10 +112,6 @@ def signatures(tokenize: str = "none", lowercase: bool = False) -> dict[str, str
 def _parallel_rows(hypotheses: Corpus, references: Corpus) -> np.ndarray:
     check_parallel(("the reference", references), ("the translation", hypotheses))
     return np.arange(len(references))
-
-
-def _letters(text: Corpus) -> Corpus:
-    return text.rewrite(Corpus.from_sentences(text.vocabulary.words))
 
 
 def _ratio(above: np.ndarray, below: np.ndarray, undefined: float = 0.0) -> np.ndarray:

@@ -109,7 +109,8 @@ def _draw_estimates(
         colours = [NEUTRAL if e.p >= LEVEL else BETTER if e.value > 0 else WORSE for e in found]
         fills = ["white" if colour == NEUTRAL else colour for colour in colours]
         axes.axvline(0, color="#333333", linewidth=0.8)
-        axes.hlines(rows, *zip(*(e.interval for e in found)), colors=colours, linewidth=1.6)
+        lows, highs = zip(*(e.interval for e in found))
+        axes.hlines(rows, lows, highs, colors=colours, linewidth=1.6)
         axes.scatter([e.value for e in found], rows, 28, fills, edgecolors=colours, zorder=3)
         quoted = {row: e.published for row, e in estimates.items() if e.published is not None}
         axes.plot(list(quoted.values()), list(quoted), "x", color=NEUTRAL, markersize=5)

@@ -32,7 +32,7 @@ def record_section(
 
 def flat_settings(settings: dict[str, Any], prefix: str = "") -> dict[str, str]:
     """Nested settings as text, by dotted key."""
-    flat = {}
+    flat: dict[str, str] = {}
     for key, value in settings.items():
         if isinstance(value, dict):
             flat |= flat_settings(value, f"{prefix}{key}.")

@@ -4,7 +4,7 @@ from helpers import AWKWARD_TOKENS
 from sacrebleu import BLEU, CHRF
 
 from smt_morph.corpus.text import Corpus
-from smt_morph.evaluate import overlap
+from smt_morph.evaluate import metrics, overlap
 from smt_morph.evaluate.metrics import (
     bleu,
     bleu_statistics,
@@ -25,7 +25,8 @@ def random_lines(seed, count, words, longest):
 
 @pytest.mark.parametrize("words", [["a", "b"], ["ää", "ä", "öä", "𝄞", "talo"], AWKWARD_TOKENS])
 @pytest.mark.parametrize("longest", [3, 6, 30])
-def test_scores_of_sentences_and_corpora_are_sacrebleus(words, longest):
+def test_scores_of_sentences_and_corpora_are_sacrebleus(words, longest, monkeypatch):
+    monkeypatch.setattr(metrics, "SENTENCES_A_TASK", 64)
     hypotheses = random_lines(1, 150, [*words, "unseen"], longest)
     references = random_lines(2, 150, words, longest)
     statistics = sentence_statistics(Corpus.from_lines(hypotheses), Corpus.from_lines(references))
