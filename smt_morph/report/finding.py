@@ -4,7 +4,7 @@ from statistics import fmean
 
 from smt_morph.evaluate.significance import LEVEL
 from smt_morph.experiment.results import Comparison, Difference, Result
-from smt_morph.report.layout import Grid, arrow, direction_of, plural
+from smt_morph.report.layout import Grid, arrow, direction_of, plural, short_names
 from smt_morph.report.published import Direction
 
 
@@ -33,8 +33,10 @@ def _compared(grid: Grid, comparison: Comparison) -> str:
     )
     gain = round(fmean(difference.bleu for difference in comparison.differences), 2)
     standing = f"{abs(gain):.2f} BLEU {'above' if gain > 0 else 'below'}" if gain else "level with"
+    system, baseline, shared = short_names(comparison)
+    opening = f"With {shared}, the" if shared else "The"
     sentence = (
-        f"The {comparison.system} system scores {standing} the {comparison.baseline} system "
+        f"{opening} {system} system scores {standing} the {baseline} system "
         f"{_where(directions)} ({_significance(comparison.differences)})"
     )
     if (left := _untranslated(new)) != (left_before := _untranslated(old)):

@@ -26,6 +26,7 @@ PLOT_STYLE = {
     "axes.axisbelow": True,
     "axes.edgecolor": "#6b7280",
     "figure.constrained_layout.wspace": 0.06,
+    "figure.constrained_layout.hspace": 0.08,
     "grid.color": "#e5e7eb",
     "text.parse_math": False,
     "svg.fonttype": "none",

@@ -29,8 +29,17 @@ def direction_of(record: Directed) -> Direction:
     return record.source, record.target
 
 
+def short_names(comparison: Comparison) -> tuple[str, str, str]:
+    """The system's and baseline's names without the swept values that they share; then those."""
+    names = comparison.system.split("@"), comparison.baseline.split("@")
+    shared = [part for part in names[0][1:] if "=" in part and part in names[1][1:]]
+    system, baseline = ("@".join(part for part in name if part not in shared) for name in names)
+    return system, baseline, ", ".join(shared)
+
+
 def contrast(comparison: Comparison) -> str:
-    return f"{comparison.system} − {comparison.baseline}"
+    system, baseline, shared = short_names(comparison)
+    return f"{system} − {baseline}" + f" ({shared})" * bool(shared)
 
 
 def plural(amount: int, noun: str) -> str:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 WIDTH = 8.6
 ROW_HEIGHT = 0.27
+LETTER_WIDTH = 0.07
+"""In inches, like the two above."""
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
 """Okabe and Ito's, which stay apart in every kind of colour blindness."""
 BETTER, WORSE, NEUTRAL = COLOURS[0], COLOURS[1], "#6b7280"
@@ -63,7 +65,7 @@ def draw_curves(panels: dict[str, Curves], figure: "Figure") -> None:
     names = dict.fromkeys(name for curves in panels.values() for name in curves)
     styles = dict(zip(names, zip(cycle(product(("-", "--", ":"), COLOURS)), cycle("osD^v"))))
     handles = {}
-    for axes, curves in zip(_panels(figure, list(panels), 2.5, False), panels.values()):
+    for axes, curves in zip(_panels(figure, list(panels), (WIDTH, 2.5), False), panels.values()):
         for name, curve in curves.items():
             (dashes, colour), marker = styles[name]
             sizes = sorted(curve)
@@ -78,8 +80,10 @@ def draw_curves(panels: dict[str, Curves], figure: "Figure") -> None:
         axes.minorticks_off()
         axes.grid(axis="y")
     figure.supxlabel("training pairs", fontsize="medium")
+    columns = max(1, int(WIDTH / (0.7 + LETTER_WIDTH * max(map(len, handles)))))
+    figure.set_figheight(figure.get_figheight() + ROW_HEIGHT * (len(handles) // columns))
     figure.legend(
-        handles.values(), handles.keys(), loc="outside upper center", ncols=4, frameon=False
+        handles.values(), handles.keys(), loc="outside upper center", ncols=columns, frameon=False
     )
 
 
@@ -88,10 +92,13 @@ def _bleu(comparison: Comparison, found: Difference) -> Estimate:
     return Estimate(found.bleu, found.bleu_interval, found.bootstrap_p, quoted)
 
 
-def _panels(figure: "Figure", titles: list[str], height: float, shared: bool) -> list["Axes"]:
+def _panels(
+    figure: "Figure", titles: list[str], size: tuple[float, float], shared: bool
+) -> list["Axes"]:
+    """Three in a row, each row of this `size`."""
     columns = min(3, len(titles))
     rows = ceil(len(titles) / columns)
-    figure.set_size_inches(WIDTH, rows * height + 0.2)
+    figure.set_size_inches(size[0], rows * size[1] + 0.2)
     panels = list(figure.subplots(rows, columns, squeeze=False, sharex=shared).flat)
     for axes, title in zip(panels, titles):
         axes.set_title(title)
@@ -103,8 +110,9 @@ def _panels(figure: "Figure", titles: list[str], height: float, shared: bool) ->
 def _draw_estimates(
     figure: "Figure", panels: dict[str, dict[int, Estimate]], labels: list[str]
 ) -> None:
-    height = 0.6 + ROW_HEIGHT * len(labels)
-    for axes, estimates in zip(_panels(figure, list(panels), height, True), panels.values()):
+    width = max(WIDTH, 6 + LETTER_WIDTH * max(map(len, labels)))
+    size = width, 0.6 + ROW_HEIGHT * len(labels)
+    for axes, estimates in zip(_panels(figure, list(panels), size, True), panels.values()):
         rows, found = list(estimates), list(estimates.values())
         colours = [NEUTRAL if e.p >= LEVEL else BETTER if e.value > 0 else WORSE for e in found]
         fills = ["white" if colour == NEUTRAL else colour for colour in colours]

@@ -143,12 +143,18 @@ def test_a_sweep_of_training_sizes_gives_learning_curves(describe):
         for name, (_, size) in sweep.items()
         for direction in NORDIC[:2]
     ]
-    document = describe(systems=systems, results=results)
+    comparisons = [
+        compared([difference(NORDIC[0], -1)], f"morph@train_size={n}", f"word@train_size={n}")
+        for n in (5000, 20_000)
+    ]
+    document = describe(systems=systems, results=results, comparisons=comparisons)
+    assert document.finding.startswith("With train_size=20000, the morph system scores 1.00 BLEU b")
+    assert "morph − word (train_size=5000)" in rows_of(document, "table-7")
     (table,) = (table for table in document.tables if table.name == "learning-curves")
     assert [(*row.labels, row.cells[1].value) for row in table.rows] == [
         (unit, bleu) for unit in UNITS for bleu in (5, 20)
     ]
-    assert [plot.name for plot in document.plots] == ["learning-curves", "direction-curves"]
+    assert [plot.name for plot in document.plots[2:]] == ["learning-curves", "direction-curves"]
     assert not describe().plots
 
 
