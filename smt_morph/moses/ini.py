@@ -45,6 +45,8 @@ def read_ini(path: Path, encoding: str = "utf-8") -> tuple[dict[str, list[Line]]
     current = None
     for number, text in enumerate(read_lines(path, encoding), 1):
         line = Line(f"{path}, line {number}", text.partition("#")[0].strip())
+        if "\r" in text:
+            raise line.fault("has a lone carriage return; save the file with LF or CRLF endings")
         if line.text.startswith("["):
             current = sections.setdefault(line.text[1:].partition("]")[0], [])
         elif line.text and current is None:

@@ -56,9 +56,9 @@ def read_model(path: Path, encoding: str = "utf-8") -> Imported:
     for needed, kind in (TABLE, "phrase table"), (f"{LANGUAGE_MODEL}0", "language model"):
         if needed not in features:
             raise InputError(f"{path}: declares no {kind}")
-    search = SearchSettings(
-        distortion_limit=_distortion_limit(path, sections),
-        table_limit=int(features[TABLE].options.get("table-limit", 20)) or 100_000,  # 0: no limit
+    table_limit = int(features[TABLE].options.get("table-limit", 20)) or 100_000  # 0: no limit
+    search = SearchSettings.parse(
+        {"distortion_limit": _distortion_limit(path, sections), "table_limit": table_limit}, path
     )
     files = {
         name: _find_file(path, feature)

@@ -97,7 +97,7 @@ def _parse(lines: Sequence[str], score_count: int) -> _Block:
         sources.append(source.strip(" \t"))
         targets.append(target.strip(" \t"))
         rows.append(distinct[numbers])
-    if not (all(sources) and all(targets)):
+    if not (all(sources) and all(targets)) or any("\r" in line for line in lines):
         raise ValueError
     if set(map(len, map(str.split, distinct))) != {score_count}:
         raise ValueError
@@ -120,5 +120,5 @@ def _first_fault(path: Path, lines: list[str], first_line: int, score_count: int
     line = next(filter(is_faulty, lines))
     return InputError(
         f"{path}, line {first_line + lines.index(line)}: expected "
-        f"'source ||| target ||| {score_count} probabilities', not {line[:80]!r}"
+        f"'source ||| target ||| {score_count} probabilities' and a line feed, not {line[:80]!r}"
     )

@@ -175,6 +175,8 @@ def test_other_ways_to_save_the_same_model(tmp_path):
         ("moses.ini", "# made by hand", "hus ||| talo", "not a moses.ini"),
         ("phrases", "0.25 ", "", "phrases, line 2: expected .* 4 probabilities"),
         ("phrases", "0.25", "-1.4", "phrases, line 2"),
+        ("phrases", "\n", "\r", "phrases, line 1: .*line feed"),
+        ("moses.ini", "\n", "\r", "carriage return"),
         ("phrases", "koti", "", "phrases, line 2"),
         ("phrases", FILES["phrases"], "", "has no phrases"),
         ("orders", " ||| 0.", "x ||| 0.", "none of the phrase table's pairs"),
