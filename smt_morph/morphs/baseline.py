@@ -27,13 +27,20 @@ from smt_morph.support.jit import inline, kernel, routine
 from smt_morph.support.progress import task
 from smt_morph.support.threads import chunks
 
-CONVERGED = 0.005
-"""Training ends when an epoch gains less than this for each word."""
-
-_CAUTION = (3.0, 2.0, 1.5)
-"""The corpus weighs more in the first epochs, so that the surest cuts are made first."""
 _TOKENS, _MORPHS, _SLOTS = range(3)
 _SMALL_X_LOG_X = np.arange(1024) * np.log(np.arange(1024).clip(1))
+
+
+class Schedule(NamedTuple):
+    openings: tuple[float, ...]
+    """What multiplies the corpus weight in the first epochs. A heavy corpus makes only the surest
+    cuts, and a light one shakes the search out of a local optimum."""
+    converged: float
+    """Training ends when a later epoch gains less than this for each word."""
+
+
+THOROUGH = Schedule((3.0, 1.0, 0.3, 0.6, 1.0, 2.0, 3.0, 1.5), 0.005)
+CAUTIOUS = Schedule((3.0, 2.0, 1.5), 0.1)
 
 
 class Nodes(NamedTuple):
@@ -58,7 +65,7 @@ class Prices(NamedTuple):
 
 
 def baseline_tags(
-    words: Spellings, corpus_weight: float, seed: int, converged: float = CONVERGED
+    words: Spellings, corpus_weight: float, seed: int, schedule: Schedule = THOROUGH
 ) -> np.ndarray:
     """The segmentation of `words`, each counted once, with every morph tagged as a stem."""
     tags = np.where(words.cuts[:-1] == FORCED, STM, INSIDE).astype(np.int8)
@@ -71,14 +78,17 @@ def baseline_tags(
     random = np.random.default_rng(seed)
     cost = np.inf
     with task("Morfessor Baseline") as advance:
-        for epoch, caution in enumerate(chain(_CAUTION, repeat(1.0))):
+        for epoch, factor in enumerate(chain(schedule.openings, repeat(1.0))):
             counts, letter_counts = _count_morphs(words, tags)
             previous, cost = cost, _cost(counts, letter_counts, word_count, corpus_weight)
-            if epoch > len(_CAUTION) and cost >= previous - converged * word_count:
+            if (
+                epoch > len(schedule.openings)
+                and cost >= previous - schedule.converged * word_count
+            ):
                 break
             letters, end_mark = spelling_costs(letter_counts, len(counts))
             running = np.append(0.0, np.cumsum(letters[words.letters]))
-            prices = Prices(running, end_mark, corpus_weight * caution, float(word_count))
+            prices = Prices(running, end_mark, corpus_weight * factor, float(word_count))
             order = random.permutation(len(starts))
             for first, last in chunks(len(order), 2048):
                 batch = starts[order[first:last]], ends[order[first:last]]

@@ -7,15 +7,26 @@ from typing import NamedTuple
 import numpy as np
 
 from smt_morph.corpus.text import Vocabulary
-from smt_morph.morphs.baseline import baseline_tags
-from smt_morph.morphs.cuts import correct_cuts, learn_cuts
+from smt_morph.morphs.baseline import CAUTIOUS, baseline_tags
+from smt_morph.morphs.cuts import correct_cuts, cut_log_odds, learn_cuts
 from smt_morph.morphs.gold import Gold, boundaries_of, closest, score_boundaries
 from smt_morph.morphs.guesser import Guesser, train_guesser
+from smt_morph.morphs.labels import STM
 from smt_morph.morphs.lexicon import Lexicon
-from smt_morph.morphs.search import Search
+from smt_morph.morphs.search import Search, without_non_morphemes
 from smt_morph.morphs.segmentation import Segmentation, list_segmentation
 from smt_morph.morphs.settings import SegmenterSettings
-from smt_morph.morphs.spellings import Spellings, fixed, morphs_of, spell, substrings, tags_at
+from smt_morph.morphs.spellings import (
+    FORCED,
+    FREE,
+    INSIDE,
+    Spellings,
+    fixed,
+    morphs_of,
+    spell,
+    substrings,
+    tags_at,
+)
 from smt_morph.support.progress import log
 from smt_morph.support.storage import stored
 
@@ -59,7 +70,7 @@ def train_categories_map(
         words, counts = list(frequencies), np.array(list(frequencies.values()))
     spellings = spell(words, whole_numbers=True)
     weights = {"none": counts, "log": 1 + np.log2(counts).round(), "ones": counts > 0}
-    baseline = baseline_tags(spellings, settings.corpus_weight, seed, converged=0.1)
+    baseline = baseline_tags(spellings, settings.corpus_weight, seed, CAUTIOUS)
 
     def search_at(threshold: float) -> _Outcome:
         search = Search(
@@ -79,7 +90,9 @@ def train_categories_map(
 
     cuts = guesser.cut_weights
     if taught is not None:
-        tags, cuts = _teach(spellings, tags, guesser, taught, seed, jobs)
+        cuts, right = _corrected(guesser, taught, seed)
+        bound = spellings._replace(cuts=np.append(right, spellings.cuts[len(right) :]))
+        tags = _resegmented(bound, cuts, threshold, jobs)
     elif settings.smooth:
         reluctance = np.repeat(settings.cohesion * np.log(counts), np.diff(spellings.offsets))
         tags = guesser.tag(spellings, np.append(reluctance, 0), jobs)
@@ -106,16 +119,8 @@ def _gold_f(outcome: _Outcome, gold: Gold) -> float:
     return f
 
 
-def _teach(
-    spellings: Spellings,
-    tags: np.ndarray,
-    guesser: Guesser,
-    gold: Gold,
-    seed: int,
-    jobs: int | None,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The words segmented again in the manner of the gold ones, which lead them, and the weights
-    of the boundary model that does so."""
+def _corrected(guesser: Guesser, gold: Gold, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The guesser's boundary model after it has learnt the gold words, and their cuts."""
     lengths = (
         end - start
         for word, guess in zip(gold.words, _guess(guesser, gold.words))
@@ -124,7 +129,17 @@ def _teach(
     examples = spell(gold.words, whole_numbers=True)
     right = tags_at(spell(gold.words), lengths)
     assert guesser.cut_weights is not None
-    weights = correct_cuts(guesser.cut_weights, examples, right, seed)
-    cuts = np.append(fixed(examples, right).cuts, spellings.cuts[len(examples.cuts) :])
-    tags = train_guesser(spellings, tags, weights).tag(spellings._replace(cuts=cuts), jobs=jobs)
-    return tags, weights
+    return correct_cuts(guesser.cut_weights, examples, right, seed), fixed(examples, right).cuts
+
+
+def _resegmented(
+    words: Spellings, cut_weights: np.ndarray, threshold: float, jobs: int | None
+) -> np.ndarray:
+    """`words` cut by the boundary model alone, so that morphs which the search never found can
+    arise, then given categories and cut once more with those morphs known."""
+    likely = (words.cuts == FREE) & (cut_log_odds(cut_weights, words) > -0.5)
+    tags = np.where(likely | (words.cuts == FORCED), STM, INSIDE)[:-1].astype(np.int8)
+    search = Search(words, np.ones(len(words.offsets) - 1), tags, threshold, jobs)
+    search.tag()
+    tags = without_non_morphemes(fixed(words, tags), search.tags)
+    return train_guesser(words, tags, cut_weights).tag(words, jobs=jobs)

@@ -3,7 +3,7 @@
 A round prices all its candidates at once, each by the difference that it alone would make.
 """
 
-from math import log
+from math import exp, log
 from typing import NamedTuple
 
 import numpy as np
@@ -230,15 +230,8 @@ def _best_pairing(
     count = uses.counts[entry]
     own, moves = uses.affinities[entry], uses.moves[entry]
     free = _use_cost(own[PRE], own[STM], own[SUF], own[NON], count, moves, roles)
-    stem = _use_cost(
-        _NEVER,
-        prices.shares[STM] + _not_non(prices, own),
-        _NEVER,
-        own[NON],
-        count,
-        moves,
-        roles,
-    )
+    as_stem = _remainder(prices, STM, NON, own[NON])
+    stem = _use_cost(_NEVER, as_stem, _NEVER, own[NON], count, moves, roles)
     least, best = np.inf, 0
     for pairing in range(len(_PAIRINGS)):
         a, b = _PAIRINGS[pairing, 0], _PAIRINGS[pairing, 1]
@@ -249,7 +242,7 @@ def _best_pairing(
             cost += max(stem, free)
         elif cost < least:
             weakest = max(first[a], second[b])
-            non = prices.shares[NON] - log(max(1 - np.exp(prices.shares[a] - weakest), LEAST_NON))
+            non = _remainder(prices, NON, a, weakest)
             pre, suf = (weakest, _NEVER) if a == PRE else (_NEVER, weakest)
             cost += max(_use_cost(pre, _NEVER, suf, non, count, moves, roles), free)
         if cost < least:
@@ -258,8 +251,9 @@ def _best_pairing(
 
 
 @inline
-def _not_non(prices: Prices, affinities: np.ndarray) -> float:
-    return -log(max(1 - np.exp(prices.shares[NON] - affinities[NON]), LEAST_NON))
+def _remainder(prices: Prices, category: int, other: int, affinity: float) -> float:
+    """The affinity of a `category` that takes all the probability that the `other` leaves."""
+    return prices.shares[category] - log(max(1 - exp(prices.shares[other] - affinity), LEAST_NON))
 
 
 @inline
@@ -319,10 +313,8 @@ def _price_joins(
             costs[pair] = cost + whole - _growth(prices.counts[entry], count)
             continue
         whole += _spelling(words, prices, joined.starts[pair], joined.ends[pair])
-        first, second = (
-            prices.affinities[joined.parts[pair, 0]],
-            prices.affinities[joined.parts[pair, 1]],
-        )
+        first = prices.affinities[joined.parts[pair, 0]]
+        second = prices.affinities[joined.parts[pair, 1]]
         paired, pairing = _best_pairing(prices, first, second, uses, pair, no_roles)
         for side in range(2):
             if pointers + paired < whole:

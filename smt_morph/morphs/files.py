@@ -25,7 +25,7 @@ def read_segmentation(path: str | Path, encoding: str = "utf-8") -> Segmentation
     if not rows:
         raise InputError(f"{name}: has no segmentations")
     untagged = [number for number, _, morphs in rows if not all(map(_has_tag, morphs))]
-    categorised = 2 * len(untagged) < len(rows)
+    categorised = 2 * len(untagged) <= len(rows)  # a stray `a/STM` is an ordinary word
     if categorised and untagged:
         raise InputError(
             f"{name}, line {untagged[0]}: a morph lacks /PRE, /STM or /SUF, as others have"

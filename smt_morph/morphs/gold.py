@@ -36,6 +36,12 @@ class Gold:
     def words(self) -> list[str]:
         return list(self.boundaries)
 
+    def without(self, other: "Gold") -> "Gold":
+        kept = [m for m in self.analyses.sentences() if "".join(m) not in other.boundaries]
+        if not kept:
+            raise InputError("every gold word is excluded, so none is left to score")
+        return Gold(Corpus.from_sentences(kept))
+
 
 @stored("boundary-score")
 class BoundaryScore(NamedTuple):
@@ -82,11 +88,14 @@ def score_boundaries(proposed: Sequence[frozenset[int]], gold: Gold) -> Boundary
     )
 
 
-def sample_words(text: Corpus, size: int, seed: int) -> list[str]:
-    """Word types drawn evenly, for a person to segment. Numbers and punctuation are left out."""
+def sample_lines(text: Corpus, size: int, seed: int) -> list[str]:
+    """A gold file of word types drawn evenly, for a person to segment. Numbers are left out."""
     words = sorted(word for word in text.compact().vocabulary.words if any(map(str.isalpha, word)))
     chosen = np.random.default_rng(seed).permutation(len(words))[:size]
-    return [words[number] for number in chosen]
+    instruction = (
+        "# In the second column, put spaces between the morphs and ', ' between alternatives."
+    )
+    return [instruction, *(f"{words[number]}\t{words[number]}" for number in chosen)]
 
 
 def read_gold(path: str | Path, encoding: str = "utf-8") -> Gold:
@@ -111,7 +120,9 @@ def read_gold(path: str | Path, encoding: str = "utf-8") -> Gold:
 
 
 def _alternatives(word: str, fields: list[str]) -> list[list[str]]:
-    alternatives = [analysis.split() for analysis in " ".join(fields).split(", ")]
+    separator = ", " if "," in word else ","
+    listed = " ".join(fields).removesuffix(",")
+    alternatives = [analysis.split() for analysis in listed.split(separator)]
     return [morphs if "".join(morphs) == word else _surfaces(morphs) for morphs in alternatives]
 
 

@@ -26,7 +26,7 @@ _ALLOWED[[LAST_STM, LAST_SUF], EDGE] = True
 
 TRUST, EAGERNESS = 3.0, 1.25
 """A cut earns TRUST * (its log odds + EAGERNESS) nats."""
-NOVELTY = 3.0
+NOVELTY = 10.0
 """Nats added to a new stem, which no phrase table will know."""
 ALPHABET_SIZE = 254
 _MARK, _OTHER = 0, 1

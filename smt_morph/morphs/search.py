@@ -31,8 +31,7 @@ class Search:
 
     def run(self) -> None:
         with task("Categories-MAP", 1 + 3 * len(JOIN_SHARES)) as advance:
-            for _ in range(TAGGINGS):
-                self.retag()
+            self.tag()
             self.split()
             self.flatten()
             advance(1)
@@ -46,6 +45,10 @@ class Search:
                 for _ in range(RESEGMENTINGS):
                     self._decode(self.words)
                 advance(1)
+
+    def tag(self) -> None:
+        for _ in range(TAGGINGS):
+            self.retag()
 
     def retag(self) -> None:
         self._decode(fixed(self.words, self.tags))

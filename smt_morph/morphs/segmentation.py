@@ -1,7 +1,7 @@
 """A segmenter that lists the words that it was trained on, and guesses at the others."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,6 @@ from smt_morph.morphs.spellings import (
     morph_spans,
     morphs_of,
     spell,
-    substring_key,
     substrings,
 )
 from smt_morph.support.storage import stored
@@ -69,10 +68,7 @@ def list_segmentation(
     cut_weights: np.ndarray | None = None,
 ) -> Segmentation:
     starts, ends = morph_spans(tags)
-    keys = substring_key(spellings, starts, ends)
-    _, examples, tokens = np.unique(keys, return_index=True, return_inverse=True)
-    texts = substrings(spellings, starts[examples], ends[examples])
-    offsets = np.searchsorted(starts, spellings.offsets)
-    morphs = Corpus(Vocabulary.of(texts), tokens.astype(np.int32), offsets)
+    in_a_row = Corpus.from_sentences([substrings(spellings, starts, ends)])
+    morphs = replace(in_a_row, offsets=np.searchsorted(starts, spellings.offsets))
     guesser = train_guesser(spellings, tags, cut_weights)
     return Segmentation(words, counts, morphs, tags[starts], categorised, guesser)

@@ -4,18 +4,18 @@ from pathlib import Path
 
 from smt_morph.corpus.text import Corpus
 from smt_morph.morphs.baseline import baseline_tags
-from smt_morph.morphs.categories_map import train_categories_map
+from smt_morph.morphs.categories_map import CategoriesMap, train_categories_map
 from smt_morph.morphs.external import morfessor_tags, train_pieces
 from smt_morph.morphs.files import read_segmentation
 from smt_morph.morphs.gold import Gold
 from smt_morph.morphs.segmentation import list_segmentation
 from smt_morph.morphs.settings import SegmenterSettings
 from smt_morph.morphs.spellings import spell
-from smt_morph.morphs.units import Segmenter
+from smt_morph.morphs.units import Segmenter, split_words
 from smt_morph.support.errors import InputError
 from smt_morph.support.storage import load
 
-__all__ = ["Segmenter", "load_segmenter", "train_segmenter"]
+__all__ = ["Segmenter", "describe_segmenter", "load_segmenter", "train_segmenter"]
 
 
 def train_segmenter(
@@ -42,6 +42,19 @@ def train_segmenter(
     else:
         tags = baseline_tags(spellings, settings.corpus_weight, seed)
     return list_segmentation(text.vocabulary, counts, spellings, tags, categorised=False)
+
+
+def describe_segmenter(segmenter: Segmenter, text: Corpus) -> dict[str, float]:
+    """How finely `segmenter` cuts `text`."""
+    labels = split_words(text, segmenter)
+    figures = {
+        "word_types": len(text.vocabulary),
+        "label_types": len(labels.vocabulary),
+        "morphs_per_word": len(labels.tokens) / len(text.tokens),
+    }
+    return figures | (
+        {"threshold": segmenter.threshold} if isinstance(segmenter, CategoriesMap) else {}
+    )
 
 
 def load_segmenter(path: str | Path, encoding: str = "utf-8") -> Segmenter:

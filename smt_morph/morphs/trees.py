@@ -7,6 +7,7 @@ from typing import NamedTuple
 from smt_morph.morphs.categories_map import CategoriesMap
 from smt_morph.morphs.labels import CATEGORIES, Morph
 from smt_morph.morphs.units import Segmenter
+from smt_morph.support.errors import InputError
 
 
 class Tree(NamedTuple):
@@ -31,6 +32,8 @@ class Tree(NamedTuple):
 def word_tree(segmenter: Segmenter, word: str) -> Tree:
     """The morphs of `word`, with the lexicon entries that join them above and those that they are
     made of below. Only Categories-MAP has such entries; other trees are flat."""
+    if word.split() != [word]:
+        raise InputError(f"'{word}' is not one word")
     return _above(segmenter, segmenter.segment([word])[0])
 
 
