@@ -3,13 +3,13 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from smt_morph.experiment.results import REPORT, RESULTS, Record, Run
+from smt_morph.experiment.results import REPORT, RESULTS, DamagedResults, Record, Run
 from smt_morph.experiment.store import Store
 from smt_morph.experiment.versions import text_digest
 from smt_morph.support.errors import InputError
@@ -20,7 +20,16 @@ LOCK = ".lock"
 DEFAULT_STORE = "stages"
 USERS = "runs"
 """The store's folder of links to the runs that use it."""
-PUBLISHED = ("translations", "systems", "traces", "statistics", "test", "tables", "plots")
+PUBLISHED = (
+    "translations",
+    "systems",
+    "traces",
+    "statistics",
+    "test",
+    "tables",
+    "plots",
+    "segmentations",
+)
 SECONDS_TO_WAIT_FOR_LOCK = 0.3
 """Longer than `status` holds it."""
 
@@ -58,9 +67,16 @@ def check_run_folder(folder: Path) -> None:
     check_writable(folder / RESULTS)
     if (folder / LOCK).exists() or read_status(folder):
         return
-    for name in (RESULTS, REPORT, STATUS, DEFAULT_STORE, *PUBLISHED):
+    for name in (RESULTS, REPORT, STATUS, DEFAULT_STORE, "checkpoints", *PUBLISHED):
         if (folder / name).exists():
             raise InputError(f"{folder}: holds {name} but is not a run; choose another --out")
+
+
+def check_kind(folder: Path, kind: str) -> None:
+    """Refuse to replace the results of another kind of experiment, or of a newer release."""
+    with suppress(DamagedResults):
+        if (folder / RESULTS).exists() and (held := Run(folder).kind) != kind:
+            raise InputError(f"{folder}: holds a {held} experiment; choose another --out")
 
 
 @contextmanager

@@ -125,7 +125,10 @@ def load_plan(experiment: str | Path, request: Request) -> tuple[Plan, SlurmSett
         fault, wrong_advice, _ = str(error).partition("; unless it is a binary file")
         raise InputError(f"{fault}; save it as UTF-8" if wrong_advice else fault) from None
     slurm = _ClusterSection.parse({"slurm": values.pop("slurm", None)}, path).slurm
-    return _planner(values.pop("kind", "translation"), path)(values, path, request), slurm
+    kind = values.pop("kind", "translation")
+    plan_experiment = _planner(kind, path)
+    run_folder.check_kind(request.out, kind)
+    return plan_experiment(values, path, request), slurm
 
 
 def _planner(kind: object, path: Path) -> Callable[[dict[str, Any], Path, Request], Plan]:
@@ -175,6 +178,7 @@ class _Attempt:
             self._refuse_faults()
             self.scheduler.run(_all_stages(self.plan), self._tick)
             self._show_progress()
+            self._show_failures()
         self._publish(complete=True)
         built = len(self.scheduler.built)
         log.info("%d stages, of which %d were built now", len(self.nodes), built)
@@ -187,6 +191,7 @@ class _Attempt:
 
     def _tick(self) -> None:
         self._show_progress()
+        self._show_failures()
         if time.monotonic() - self.results_written >= SECONDS_BETWEEN_RESULTS:
             self._publish(complete=False)
         elif time.monotonic() - self.status_written >= SECONDS_BETWEEN_STATUSES:
@@ -199,6 +204,10 @@ class _Attempt:
                 log.info("[%d/%d] %s: %.1f s", settled, len(self.nodes), entry.label, entry.seconds)
         self.advance(settled - self.shown)
         self.logged, self.shown = len(self.scheduler.built), settled
+
+    def _show_failures(self) -> None:
+        while self.scheduler.failed:
+            log.info("%s: failed: %s", *self.scheduler.failed.pop(0))
 
     def _publish(self, complete: bool) -> None:
         record = self.plan.publish(self.outcome)

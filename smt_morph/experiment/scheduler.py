@@ -2,11 +2,13 @@
 
 import heapq
 import inspect
+import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from math import ceil
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -27,6 +29,9 @@ TOKENS_A_SHARD = 500
 MOST_ATTEMPTS = 3
 SECONDS_A_TICK = 1.0
 
+UNSHARED: set[Callable[..., Any]] = set()
+"""Stage functions that get a machine to themselves, and so always the same number of threads."""
+
 
 @dataclass(eq=False)
 class Job:
@@ -44,12 +49,34 @@ class Job:
     def label(self) -> str:
         return self.nodes[0].stage.label
 
+    @property
+    def function(self) -> Callable[..., Any]:
+        return self.nodes[0].stage.function
+
+    def fits(self, left: Capacity, whole: Capacity) -> bool:
+        """An idle machine takes any job: the estimate of memory errs on the high side."""
+        if left == whole:
+            return True
+        return left.threads > 0 and left.memory >= self.memory and self.function not in UNSHARED
+
+    def share_of(self, left: Capacity, fair: int) -> int:
+        """A job that takes much of the memory gets the threads that no other could then use."""
+        if self.function in UNSHARED:
+            return left.threads
+        if "jobs" not in inspect.signature(self.function).parameters:
+            return 1
+        return min(left.threads, max(fair, left.threads * self.memory // max(left.memory, 1)))
+
+    def taken_from(self, left: Capacity) -> Capacity:
+        return Capacity(left.threads - self.threads, left.memory - self.memory)
+
 
 class Scheduler:
     def __init__(self, outcome: Outcome, workers: Workers) -> None:
         self.outcome, self.workers = outcome, workers
         self.running: list[Job] = []
         self.built: list[Entry] = []
+        self.failed: list[Fault] = []
         self._lacking: dict[Node, int] = {}  # unsettled nodes, and how many inputs each waits for
         self._users: dict[Node, list[Node]] = defaultdict(list)
         self._arrived: list[Node] = []  # their inputs are settled; not yet looked up
@@ -128,30 +155,21 @@ class Scheduler:
     def _start_ready(self, machines: dict[str, Capacity]) -> None:
         free = dict(machines)
         for job in self.running:
-            threads, memory = free[job.machine]
-            free[job.machine] = Capacity(threads - job.threads, memory - job.memory)
+            free[job.machine] = job.taken_from(free[job.machine])
         all_threads = sum(capacity.threads for capacity in machines.values())
         while self._ready:
             job = self._ready[0][1]
-            # An idle machine takes any job: the estimate of memory errs on the high side.
-            able = [
-                name
-                for name, left in free.items()
-                if left.threads > 0 and (left.memory >= job.memory or left == machines[name])
-            ]
+            able = [name for name in machines if job.fits(free[name], machines[name])]
             if not able:
                 return
             heapq.heappop(self._ready)
             if self._cut(job, len(able) // (len(self._ready) + 1)):
                 continue
             job.machine = max(able, key=free.__getitem__)
-            threads, memory = free[job.machine]
-            job.threads = 1
-            if "jobs" in inspect.signature(job.nodes[0].stage.function).parameters:
-                rivals = len(self._ready) + len(self.running) + 1
-                fair = -(-all_threads // rivals)
-                job.threads = min(threads, max(fair, threads * job.memory // max(memory, 1)))
-            free[job.machine] = Capacity(threads - job.threads, memory - job.memory)
+            left = free[job.machine]
+            rivals = len(self._ready) + len(self.running) + 1
+            job.threads = job.share_of(left, fair=ceil(all_threads / rivals))
+            free[job.machine] = job.taken_from(left)
             job.future = self.workers.submit(job.machine, self._work(job), self._done.put)
             self.running.append(job)
 
@@ -213,9 +231,10 @@ class Scheduler:
         except (StoreError, DamagedStage):
             raise
         except Exception as error:
-            foreseen = isinstance(error, InputError)
-            cause = str(error) if foreseen else f"{type(error).__name__}: {error}"
-            log.info("%s: failed: %s", job.label, cause, exc_info=not foreseen)
+            cause = details = str(error)
+            if not isinstance(error, InputError | OSError):
+                cause, details = f"{type(error).__name__}: {error}", traceback.format_exc()
+            self.failed.append(Fault(job.label, details))
             self._finish(job, Fault(job.label, cause))
         else:
             self.built.append(entry)

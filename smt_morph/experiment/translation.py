@@ -104,12 +104,8 @@ class TranslationPlan:
 
 
 def _earlier_results(run: Run) -> Results | None:
-    if not (run.folder / RESULTS).exists():
-        return None
     try:
-        if run.kind != "translation":
-            raise InputError(f"{run.folder}: holds a {run.kind} experiment; choose another --out")
-        return run.results
+        return run.results if (run.folder / RESULTS).exists() else None
     except DamagedResults:
         return None
 

@@ -16,7 +16,7 @@ from smt_morph.experiment.inputs import Unkeyed
 from smt_morph.experiment.plan import Request
 from smt_morph.experiment.shards import SPLITS, Split
 from smt_morph.morphs.gold import BoundaryScore, Gold, read_gold, score_segmenter
-from smt_morph.morphs.segmenter import load_segmenter
+from smt_morph.morphs.segmenter import Segmenter, load_segmenter
 from smt_morph.support.graph import Stage, stage
 from smt_morph.support.storage import digest
 from smt_morph.system.recipe import Side, plan_system
@@ -57,6 +57,12 @@ class Trial:
     def stages(self) -> list[Stage[Any]]:
         figures = [*self.unit_counts.values(), *self.boundary_scores.values()]
         return [self.translator, self.statistics, self.training_pairs, *figures]
+
+
+def _load_any_segmenter(path: Path, encoding: str) -> Segmenter:
+    import smt_morph.canonical.models  # noqa: F401  (a supervised tagger is a segmenter too)
+
+    return load_segmenter(path, encoding)
 
 
 class TrialPlanner:
@@ -109,7 +115,7 @@ class TrialPlanner:
     def describe(self, system: System) -> dict[str, Any]:
         """The system's settings, with a hash of what each of its files holds."""
         settings = system.table.model_dump(mode="json")
-        for key, reader in (("segmenters", load_segmenter), ("annotations", read_gold)):
+        for key, reader in (("segmenters", _load_any_segmenter), ("annotations", read_gold)):
             for language, file in getattr(system.table, key).items():
                 settings[key][language]["hash"] = digest(self._read(reader, file))
         return settings
@@ -118,7 +124,7 @@ class TrialPlanner:
         table, (preparation, train, dev, _) = system.table, self.languages[language]
         if lines := table.train_size:
             train = stage(f"first {lines} lines of train.{language}", first_lines, train, lines)
-        segmenter = self._read(load_segmenter, table.segmenters.get(language))
+        segmenter = self._read(_load_any_segmenter, table.segmenters.get(language))
         annotations = self._read(read_gold, table.annotations.get(language))
         return Side(language, preparation, train, dev, segmenter, annotations)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from experiment import toy
 
-from smt_morph.experiment import nodes, store, versions
+from smt_morph.experiment import nodes, scheduler, store, versions
 from smt_morph.experiment.folder import (
     check_run_folder,
     is_running,
@@ -173,6 +173,12 @@ def test_independent_stages_run_side_by_side(bench):
 def test_a_stage_that_runs_alone_gets_every_thread(bench):
     bench.run({"sum": bench.chain(5, 2)}, LocalWorkers(3, None))
     assert "scaled-3" in bench.called()
+
+
+def test_an_unshared_stage_waits_for_the_whole_machine(bench, monkeypatch):
+    monkeypatch.setattr(scheduler, "UNSHARED", {toy.scaled})
+    bench.run({str(n): bench.chain(5, n) for n in range(4)}, LocalWorkers(3, None))
+    assert bench.called().count("scaled-3") == 4
 
 
 def test_stages_that_do_not_fit_in_memory_together_take_turns(bench):
