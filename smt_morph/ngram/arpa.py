@@ -11,7 +11,6 @@ from smt_morph.corpus.lines import display_name, read_lines, write_lines
 from smt_morph.corpus.text import Vocabulary
 from smt_morph.ngram.arpa_lines import (
     LN_10,
-    NEWLINE,
     NUMBER_WIDTH,
     Entries,
     format_lines,
@@ -19,6 +18,7 @@ from smt_morph.ngram.arpa_lines import (
 )
 from smt_morph.ngram.listing import Listing, build_model, list_ngrams
 from smt_morph.ngram.model import BEGIN, END, NO_TOKEN, UNIGRAMS, UNKNOWN, NgramModel
+from smt_morph.ngram.words import NEWLINE
 from smt_morph.support.errors import InputError
 from smt_morph.support.hashing import int_table
 from smt_morph.support.progress import task
@@ -156,7 +156,7 @@ class _Reader:
         return blocks
 
     def _parse(self, lines: list[str], order: int) -> Entries:
-        text = np.frombuffer(bytearray("\n".join([*lines, ""]), "utf-8"), np.uint8)
+        text = Vocabulary.of(lines).spelling
         words = np.empty((len(lines), order), np.int32)
         weights = np.empty((len(lines), 2), np.float32)
         rows, good = parse_lines(text, self._numbers, Entries(words, weights))

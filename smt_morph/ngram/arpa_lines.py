@@ -6,10 +6,11 @@ import numpy as np
 
 from smt_morph.ngram.listing import Listing
 from smt_morph.ngram.model import UNIGRAMS
+from smt_morph.ngram.words import NEWLINE, SPACE, TAB, hash_word, is_space
 from smt_morph.support.hashing import IntTable, intern, lookup
 from smt_morph.support.jit import inline, kernel, routine
 
-TAB, NEWLINE, RETURN, SPACE, PLUS, MINUS, POINT, ZERO, LETTER_E = b"\t\n\r +-.0e"
+PLUS, MINUS, POINT, ZERO, LETTER_E = b"+-.0e"
 LOWERCASE = 32
 DECIMALS = 6
 NUMBER_WIDTH = 24
@@ -26,13 +27,8 @@ class Entries(NamedTuple):
 
 
 @inline
-def _is_blank(byte: int) -> bool:
-    return byte == SPACE or (TAB <= byte <= RETURN and byte != NEWLINE)
-
-
-@inline
 def _skip_blanks(text: np.ndarray, at: int) -> int:
-    while _is_blank(text[at]):
+    while is_space(text[at]) and text[at] != NEWLINE:
         at += 1
     return at
 
@@ -64,7 +60,7 @@ def _read_weight(text: np.ndarray, at: int) -> tuple[float, int]:
     if text[at] | LOWERCASE == LETTER_E:
         exponent, at = _read_decimal(text, at + 1)
         value *= 10.0**exponent
-    if not (text[at] == NEWLINE or _is_blank(text[at])) or abs(value) > 1e9:
+    if not is_space(text[at]) or abs(value) > 1e9:
         value = np.nan
     return value, _skip_blanks(text, at)
 
@@ -73,7 +69,7 @@ def _read_weight(text: np.ndarray, at: int) -> tuple[float, int]:
 def parse_lines(text: np.ndarray, numbers: IntTable, entries: Entries) -> tuple[int, int]:
     """Fill `entries` up to the first faulty line. Returns how many, and the number of good lines.
 
-    Unigrams enter `numbers` under a 63-bit hash of their word; longer n-grams must find theirs.
+    Unigrams enter `numbers` under the hash of their word; longer n-grams must find theirs.
     """
     order = entries.words.shape[1]
     at = row = line = 0
@@ -82,16 +78,12 @@ def parse_lines(text: np.ndarray, numbers: IntTable, entries: Entries) -> tuple[
         if text[at] != NEWLINE:
             log_probability, at = _read_weight(text, at)
             for place in range(order):
-                start, digest = at, 0
-                while text[at] != NEWLINE and not _is_blank(text[at]):
-                    digest = ((digest ^ (digest >> 29)) + text[at] + 1) * 0x2545F4914F6CDD1D
-                    at += 1
-                digest &= 2**63 - 1
+                digest, end = hash_word(text, at)
                 word = intern(numbers, digest, row) if order == 1 else lookup(numbers, digest)
-                if at == start or word < 0:
+                if end == at or word < 0:
                     return row, line
                 entries.words[row, place] = word
-                at = _skip_blanks(text, at)
+                at = _skip_blanks(text, end)
             backoff, at = (0.0, at) if text[at] == NEWLINE else _read_weight(text, at)
             if np.isnan(log_probability + backoff) or text[at] != NEWLINE:
                 return row, line
