@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -12,11 +12,11 @@ import numpy as np
 from smt_morph.corpus.lines import check_parallel, display_name, read_lines
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.support.errors import InputError
-from smt_morph.support.ragged import offsets_of, row_of_items, take_rows
+from smt_morph.support.ragged import join_offsets, offsets_of, row_of_items, take_rows
 from smt_morph.support.storage import stored
 from smt_morph.support.threads import chunks
 
-_LINKS = re.compile(r"\s*+(?:[0-9]{1,9}-[0-9]{1,9}(?:\s++|$))*+")
+_LINKS = re.compile(r"\s*+(?:[0-9]{1,6}-[0-9]{1,6}(?:\s++|$))*+")
 _PAIRS_A_BLOCK = 10_000
 
 
@@ -54,6 +54,15 @@ class Alignment:
             lengths.append(line.count("-"))
         links = np.array(places, np.int32)
         return cls.of(links[::2], links[1::2], offsets_of(lengths))
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Alignment"]) -> "Alignment":
+        nothing = np.zeros(0, np.int32)
+        return cls(
+            np.concatenate([nothing, *(part.source for part in parts)]),
+            np.concatenate([nothing, *(part.target for part in parts)]),
+            join_offsets([np.zeros(1, np.int64), *(part.offsets for part in parts)]),
+        )
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

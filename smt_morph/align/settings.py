@@ -17,9 +17,9 @@ class AlignmentSettings(Settings):
     symmetrisation: Symmetrisation = "grow-diag-final-and"
     iterations: int = Field(6, ge=1)
     """Rounds of training the two hidden Markov models."""
-    null_probability: float = Field(0.1, gt=0, lt=1)
+    null_probability: float = Field(0.2, ge=0.001, le=0.999)
     """The chance that a token translates nothing. More gives fewer links."""
-    spelling_weight: float = Field(1.0, ge=0)
+    spelling_weight: float = Field(1.0, ge=0, le=1000)
     """How many sightings as a link two tokens get in advance for being spelt alike."""
-    guide_weight: float = Field(10.0, ge=1)
+    guide_weight: float = Field(10.0, ge=1, le=1e6)
     """How many times as likely a link is when the guide has it."""
