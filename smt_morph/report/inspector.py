@@ -14,9 +14,8 @@ import numpy as np
 
 from smt_morph.corpus.text import Corpus
 from smt_morph.experiment.results import Run
-from smt_morph.morphs.labels import CATEGORIES
 from smt_morph.morphs.trees import word_tree
-from smt_morph.morphs.units import Segmenter, read_labels
+from smt_morph.morphs.units import Segmenter
 from smt_morph.phrases.lookup import pair_counts
 from smt_morph.phrases.table import MOSES_SCORES
 from smt_morph.report.excerpt import CONTEXT_TOKENS, contexts, used_entries
@@ -59,7 +58,6 @@ class Inspector:
         self.manifest = {
             "system": pair[0],
             "baseline": pair[1],
-            "categories": CATEGORIES,
             "contextTokens": CONTEXT_TOKENS,
             "directions": directions,
             "trees": list(self._trees.values()),
@@ -151,12 +149,12 @@ class Inspector:
 
     def _text(self, text: Corpus, morphs: bool) -> Part:
         text = text.compact()
-        packed = {"tokens": self._array(text.tokens), "lengths": self._array(text.lengths)}
-        if not morphs:
-            return packed | {"words": self._json(text.vocabulary.words)}
-        words, categories, ends = read_labels(text.vocabulary)
-        labels = {"categories": self._array(categories), "ends": self._array(ends)}
-        return packed | labels | {"words": self._json(words)}
+        return {
+            "words": self._json(text.vocabulary.words),
+            "tokens": self._array(text.tokens),
+            "lengths": self._array(text.lengths),
+            "morphs": morphs,
+        }
 
     def _array(self, values: np.ndarray) -> Part:
         whole = values.dtype.kind != "f"

@@ -4,6 +4,7 @@ import fnmatch
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import combinations
 from unicodedata import normalize
 
 import numpy as np
@@ -22,7 +23,7 @@ Following = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 class Query:
     """An automaton over a vocabulary's tokens, whose states only ever rise.
 
-    A term matches one token. Among morphs, a plain term also matches any run that spells it.
+    A term matches one token. Among morphs, it also matches any run within a word that spells it.
     """
 
     def __init__(self, text: str, vocabulary: Vocabulary, morphs: bool, lowercase: bool) -> None:
@@ -43,16 +44,19 @@ class Query:
     def matches(self, tokens: np.ndarray, following: Following) -> tuple[np.ndarray, np.ndarray]:
         """The first and last place of each match among `tokens`, of a text or of a trie."""
         reached: dict[int, list[np.ndarray]] = defaultdict(list)
-        for end, accepted in self._steps[0]:
-            # Appended for token -1, the root of a trie.
-            places = np.flatnonzero(np.append(accepted, False)[tokens])
-            reached[end].append(np.stack([places, places]))
+
+        def advance(state: int, firsts: np.ndarray, places: np.ndarray) -> None:
+            for end, accepted in self._steps[state]:
+                fits = accepted[tokens[places]]
+                reached[end].append(np.stack([firsts[fits], places[fits]]))
+
+        opening = np.any([accepted for _, accepted in self._steps[0]], axis=0)
+        starts = np.flatnonzero(np.append(opening, False)[tokens])  # a trie's root has token -1
+        advance(0, starts, starts)
         while reached and (state := min(reached)) < self._final:
             firsts, lasts = np.hstack(reached.pop(state))
             before, places = following(lasts)
-            for end, accepted in self._steps[state]:
-                fits = accepted[tokens[places]]
-                reached[end].append(np.stack([firsts[before[fits]], places[fits]]))
+            advance(state, firsts[before], places)
         firsts, lasts = np.hstack([np.zeros((2, 0), np.int64), *reached[self._final]])
         return firsts, lasts
 
@@ -66,23 +70,27 @@ class Query:
         yield 0, end, self._spelt(term)
         if self._morphs and term.endswith("+"):
             yield 0, end, self._spelt(term[:-1]) & ~self._ends_word
-        if self._morphs and "*" not in term:
-            yield from self._parts(term)
+        if self._morphs and "*" not in term.strip("*") and r"\*" not in term:
+            yield from self._parts(self._fold(term))
 
     def _parts(self, term: str) -> Iterator[tuple[int, int, np.ndarray]]:
-        word = self._fold(term)
+        """Steps over parts of a word. A star at either end lets the outer morph be longer."""
+        word = term.strip("*")
         tokens_of = defaultdict(list)
         for token, text in enumerate(self._texts):
-            if text in word and text != word:
-                tokens_of[text].append(token)
-        for text, tokens in tokens_of.items():
-            fits = np.zeros(len(self._texts), np.bool_)
-            fits[tokens] = True
-            for start in range(len(word)):
-                if word[start:] == text:
-                    yield start, len(word), fits
-                elif word.startswith(text, start):
-                    yield start, start + len(text), fits & ~self._ends_word
+            tokens_of[text].append(token)
+        for start, end in combinations(range(len(word) + 1), 2):
+            part, last = word[start:end], end == len(word)
+            if last and term.endswith("*"):
+                tokens = [n for n, text in enumerate(self._texts) if text.startswith(part)]
+            elif start == 0 and term.startswith("*"):
+                tokens = [n for n, text in enumerate(self._texts) if text.endswith(part)]
+            else:
+                tokens = tokens_of.get(part, [])
+            if tokens and part != word:
+                fits = np.zeros(len(self._texts), np.bool_)
+                fits[tokens] = True
+                yield (start, len(term), fits) if last else (start, end, fits & ~self._ends_word)
 
     def _fold(self, text: str) -> str:
         return text.lower() if self._lowercase else text

@@ -58,8 +58,11 @@ def search_phrases(
     else:
         parsed = Query(query, table.source_vocabulary, model.source_morphs, system.source.lowercase)
         equal, holding = _by_source(table, parsed)
-    found = np.flatnonzero(equal if exact else holding)
-    return PhraseMatches(len(found), phrase_pairs(table, _best(table, found, equal[found], limit)))
+    best = _best(table, np.flatnonzero(equal), limit)
+    if not exact and len(best) < limit:
+        best = np.append(best, _best(table, np.flatnonzero(holding & ~equal), limit - len(best)))
+    total = int(np.count_nonzero(equal if exact else holding))
+    return PhraseMatches(total, phrase_pairs(table, best))
 
 
 def phrase_pairs(table: PhraseTable, entries: np.ndarray) -> list[PhrasePair]:
@@ -111,15 +114,15 @@ def _by_target(table: PhraseTable, query: Query) -> tuple[np.ndarray, np.ndarray
 
     firsts, lasts = query.matches(pool, next_places)
     end_from = np.full(len(pool) + 1, len(pool) + 1, np.int32)
-    end_from[firsts] = lasts + 1
+    np.minimum.at(end_from, firsts, (lasts + 1).astype(np.int32))
     earliest_end = np.minimum.accumulate(end_from[::-1])[::-1]
     ends = starts + table.entries.target_length
     return end_from[starts] == ends, earliest_end[starts] <= ends
 
 
-def _best(table: PhraseTable, entries: np.ndarray, equal: np.ndarray, limit: int) -> np.ndarray:
-    """Whole matches first, then by how often a pair was extracted, then by its probability."""
-    merit = equal * 2.0**32
+def _best(table: PhraseTable, entries: np.ndarray, limit: int) -> np.ndarray:
+    """By how often a pair was extracted, then by its probability."""
+    merit = np.zeros(len(entries))
     if table.evidence:
         merit += pair_counts(table, table.evidence, entries)
     if RANKING_SCORE in table.score_names:

@@ -114,7 +114,9 @@ def test_everything_is_reached_by_keyboard(page, small_run):
     assert page.input_value("#query") == " ".join(phrase.source)
 
 
-@pytest.mark.parametrize("query", ["regeringen", "*/SUF", "* kommission*", "[x]", "förslag+"])
+@pytest.mark.parametrize(
+    "query", ["regeringen", "*/SUF", "* kommission*", "[x]", "*ingen", "regeringe*", "förslag+"]
+)
 def test_search_finds_the_used_pairs_that_the_api_does(page, small_run, query):
     choose(page, direction="sv→fi")
     page.fill("#query", query)

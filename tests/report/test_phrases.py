@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from functools import cache
 from unicodedata import normalize
@@ -43,12 +44,18 @@ def spelt(labels):
     return "".join(map(letters, labels)).strip()
 
 
+def only_just(run, shorter, pattern):
+    return re.fullmatch(pattern, spelt(run)) and not re.fullmatch(pattern, spelt(shorter))
+
+
 QUERIES = [
     ("word", False, "rådet", lambda run: run == ["rådet"]),
     ("word", False, "* råd*", lambda run: len(run) == 2 and run[1].startswith("råd")),
     ("word", True, "*ssa .", lambda run: run[0].endswith("ssa") and run[1:] == ["."]),
     ("morph", False, "regeringarna", lambda run: spelt(run) == "regeringarna"),
     ("morph", True, "neuvoston", lambda run: spelt(run) == "neuvoston"),
+    ("morph", False, "regeringarn*", lambda run: only_just(run, run[:-1], r"regeringarn\S*")),
+    ("morph", True, "*tossa", lambda run: only_just(run, run[1:], r"\S*tossa")),
     ("morph", True, "*/SUF", lambda run: len(run) == 1 and "/SUF" in run[0][-5:]),
     ("morph", False, "*/STM+", lambda run: len(run) == 1 and run[0].endswith("/STM+")),
 ]

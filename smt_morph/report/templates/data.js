@@ -2,6 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 const manifest = JSON.parse(byId("manifest").textContent);
+const LABEL = /^(.+)\/(PRE|STM|SUF)(\+?)$/;
 const ARRAYS = { uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array, float32: Float32Array };
 
 function element(tag, className, ...children) {
@@ -70,11 +71,11 @@ async function unpackFields(part) {
 
 // A sentence's words or morphs. A word has no category.
 function piecesOf(text, sentence) {
-  return Array.from(text.tokens.subarray(text.starts[sentence], text.starts[sentence + 1]), (token) => ({
-    text: text.words[token],
-    category: text.categories ? manifest.categories[text.categories[token]] : "",
-    endsWord: text.ends ? Boolean(text.ends[token]) : true,
-  }));
+  return Array.from(text.tokens.subarray(text.starts[sentence], text.starts[sentence + 1]), (token) => {
+    const word = text.words[token];
+    const [, morph = word, category = "", plus] = (text.morphs && word.match(LABEL)) || [];
+    return { text: morph, category, endsWord: !plus };
+  });
 }
 
 const spelled = (pieces) => pieces.map((piece) => piece.text + (piece.endsWord ? " " : "")).join("").trim();

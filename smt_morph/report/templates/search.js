@@ -25,9 +25,9 @@ function fitting(pattern) {
 
 // A function from pieces and a place among them to where the term's match ends, or -1.
 function termMatcher(term) {
-  const [, text, category, plus] = term.match(/^(.+)\/(PRE|STM|SUF)(\+?)$/) ?? term.match(/^(.+)()(\+)$/) ?? [];
+  const [, text, category, plus] = term.match(LABEL) ?? term.match(/^(.+)()(\+)$/) ?? [];
   const [fitsWhole, fitsMorph] = [term, text ?? term].map(fitting);
-  const word = term.toLowerCase();
+  const spellsRuns = /^\**[^*]+\**$/.test(term);
   return (pieces, place) => {
     const piece = pieces[place];
     if (!piece) return -1;
@@ -35,9 +35,10 @@ function termMatcher(term) {
       if (piece.category === (category || piece.category) && !(plus && piece.endsWord)) return place + 1;
     }
     if (fitsWhole(piece.text)) return place + 1;
-    for (let end = place + 1, spelt = piece.text; end < pieces.length && !pieces[end - 1].endsWord; ) {
+    for (let end = place + 1, spelt = piece.text; spellsRuns && end < pieces.length && !pieces[end - 1].endsWord; ) {
       spelt += pieces[end++].text;
-      if (spelt.toLowerCase() === word) return end;
+      if (term.startsWith("*") && fitsWhole(spelt.slice(piece.text.length))) break;
+      if (fitsWhole(spelt)) return end;
     }
     return -1;
   };
