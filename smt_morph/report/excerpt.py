@@ -11,6 +11,7 @@ from smt_morph.phrases.table import PhraseTable
 from smt_morph.support.ragged import offsets_of, row_of_items, spans, take_rows
 
 CONTEXT_TOKENS = 4
+SIEVE_SIZE = 1 << 20
 HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -37,24 +38,24 @@ def used_entries(table: PhraseTable, translations: Translations) -> tuple[np.nda
 
     nodes, entries = np.unique(nodes), table.entries
     options, offsets = take_rows(table.trie.first_entry, nodes)
-    offered = _keys(
-        nodes[row_of_items(offsets)],
-        entries.target_pool,
-        entries.target_start[options],
-        entries.target_length[options],
-    )
-    _, first_uses, chosen = np.intersect1d(used, offered, return_indices=True)
+    starts, lengths = entries.target_start[options], entries.target_length[options]
+    offered = _keys(nodes[row_of_items(offsets)], entries.target_pool, starts, lengths)
+    # A frequent phrase has thousands of translations; a sieve spares sorting them.
+    sieve = np.zeros(SIEVE_SIZE, np.bool_)
+    sieve[used % SIEVE_SIZE] = True
+    likely = np.flatnonzero(sieve[offered % SIEVE_SIZE])
+    _, first_uses, chosen = np.intersect1d(used, offered[likely], return_indices=True)
     order = np.argsort(first_uses)
-    return options[chosen[order]], rows[first_uses[order]]
+    return options[likely[chosen[order]]], rows[first_uses[order]]
 
 
 def _keys(
     nodes: np.ndarray, tokens: np.ndarray, starts: np.ndarray, lengths: np.ndarray
 ) -> np.ndarray:
     """A 64-bit hash of each pair of a source node and a run of target tokens."""
-    keys = nodes.astype(np.uint64)
+    keys, longer = nodes.astype(np.uint64), np.arange(len(nodes))
     for place in range(int(lengths.max(initial=0))):
-        longer = np.flatnonzero(lengths > place)
+        longer = longer[lengths[longer] > place]
         keys[longer] = keys[longer] * HASH_BASE + tokens[starts[longer] + place].astype(np.uint64)
     return keys
 

@@ -7,7 +7,7 @@ Equal arrays, such as a source text that systems share, are one blob.
 import json
 import zlib
 from base64 import b64encode
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ from smt_morph.report.published import Direction
 from smt_morph.report.traces import Traces
 from smt_morph.support.errors import InputError
 from smt_morph.support.progress import log
+from smt_morph.support.threads import thread_map
 from smt_morph.system.translator import Translator
 
 MOST_SENTENCES = 100_000
@@ -65,7 +66,8 @@ class Inspector:
 
     @property
     def blobs(self) -> list[str]:
-        return [b64encode(zlib.compress(blob, COMPRESSION_LEVEL)).decode() for blob in self._blobs]
+        packed = thread_map(partial(zlib.compress, level=COMPRESSION_LEVEL), self._blobs, None)
+        return [b64encode(blob).decode() for blob in packed]
 
     def _direction(self, direction: Direction, systems: list[str]) -> Part:
         source, reference = (self._start(self._test_text(language)) for language in direction)

@@ -115,7 +115,8 @@ def _change_table(grid: Grid, table: int, title: str, comparisons: list[Comparis
         "** also after Holm's correction across the row."
     ]
     if any(line.published for line in lines):
-        notes.append("Published changes are shown without marks.")
+        notes.append("The paper's marks are not shown.")
+    notes += [f"{contrast(c)}: {c.title}." for c in comparisons if c.title and not c.paper_table]
     title = f"Table {table}. {title}"
     return grid.table(f"table-{table}", title, lines, notes, signed, "comparison", table == 7)
 

@@ -55,7 +55,7 @@ QUERIES = [
     ("morph", False, "regeringarna", lambda run: spelt(run) == "regeringarna"),
     ("morph", True, "neuvoston", lambda run: spelt(run) == "neuvoston"),
     ("morph", False, "regeringarn*", lambda run: only_just(run, run[:-1], r"regeringarn\S*")),
-    ("morph", True, "*tossa", lambda run: only_just(run, run[1:], r"\S*tossa")),
+    ("morph", True, "*ossa", lambda run: only_just(run, run[1:], r"\S*ossa")),
     ("morph", True, "*/SUF", lambda run: len(run) == 1 and "/SUF" in run[0][-5:]),
     ("morph", False, "*/STM+", lambda run: len(run) == 1 and run[0].endswith("/STM+")),
 ]

@@ -28,7 +28,8 @@ function chooseSentences({ source, reference, system, baseline, shown }) {
   }[byId("filter").value];
   const wanted = byId("containing").value.normalize().trim().toLowerCase();
   const texts = [source, reference, ...shown.map((one) => one.target)];
-  const contains = (n) => !wanted || texts.some((text) => spelled(piecesOf(text, n)).toLowerCase().includes(wanted));
+  const linesOf = (text) => (text.lines ??= Array.from(text.lengths, (_, n) => spelled(piecesOf(text, n)).toLowerCase()));
+  const contains = (n) => !wanted || texts.some((text) => linesOf(text)[n].includes(wanted));
   return [...source.lengths.keys()].filter((n) => keep(n) && contains(n)).sort(order ?? ((a, b) => a - b));
 }
 
