@@ -188,6 +188,8 @@ def _stop_at_once() -> None:
     from smt_morph.moses.programs import end_children
 
     end_children()
-    Console(file=sys.__stderr__).show_cursor()
-    print("smt-morph: stopped; the same command goes on from here", file=sys.stderr, flush=True)
+    below_bars = Console(file=sys.__stderr__)
+    below_bars.show_cursor()
+    below_bars.line(below_bars.is_terminal)
+    below_bars.out("smt-morph: stopped; the same command goes on from here", highlight=False)
     os._exit(130)

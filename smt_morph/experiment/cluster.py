@@ -123,7 +123,7 @@ class DaskWorkers:
         no_dashboard = {"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"}
         host = {} if slurm.interface else {"host": LOOPBACK}
         cluster = SLURMCluster(
-            job_cls=Job,
+            job_cls=Job,  # type: ignore[arg-type]  # annotated as an instance, used as a class
             cores=slurm.cores,
             processes=1,
             memory=slurm.memory,

@@ -1,8 +1,9 @@
 """An experiment's corpus, as stages that read it."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -44,8 +45,8 @@ class CorpusSource(Protocol):
     def read(self, language: str) -> tuple[Language, dict[str, str]]:
         """The stages of one language, and a hash for each of its parts."""
 
-    def checks(self, languages: dict[str, Language]) -> list[Stage[Any]]:
-        """Stages that fail unless the languages' texts match line by line."""
+    def checks(self, pairs: Iterable[Sequence[str]]) -> list[Stage[Any]]:
+        """Stages that fail unless each pair of languages' texts match line by line."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class CorpusFolder:
     encoding: str
     files: dict[tuple[str, str], list[Path]]
     """By part and language."""
+    _hashed: dict[tuple[str, str], InputFile] = field(default_factory=dict)
 
     @classmethod
     def of(cls, path: Path, encoding: str) -> "CorpusFolder":
@@ -79,7 +81,7 @@ class CorpusFolder:
         return self._file("gold", language) if ("gold", language) in self.files else None
 
     def read(self, language: str) -> tuple[Language, dict[str, str]]:
-        files = {part: InputFile.of(self._file(part, language), self.encoding) for part in PARTS}
+        files = {part: self._input(part, language) for part in PARTS}
         both = stage(f"reading train.{language}", read_training, files["train"], language)
         preparation = stage(f"preparation of {language}", pick, both, 0)
         dev, test = (
@@ -90,16 +92,20 @@ class CorpusFolder:
         hashes = {f"{part}.{language}": file.checksum for part, file in files.items()}
         return Language(preparation, train, dev, test), hashes
 
-    def checks(self, languages: dict[str, Language]) -> list[Stage[Any]]:
-        return [
-            stage(
-                f"checking {part}.{' and '.join(languages)}",
-                check_lengths,
-                Unkeyed([self._file(part, language) for language in languages]),
-                [getattr(texts, part) for texts in languages.values()],
-            )
-            for part in PARTS
-        ]
+    def checks(self, pairs: Iterable[Sequence[str]]) -> list[Stage[Any]]:
+        """Small files first, and nothing is tokenised, so that a fault is found at once."""
+        checks = []
+        for part, pair in product(reversed(PARTS), pairs):
+            files = [self._input(part, language) for language in pair]
+            counts = [stage(f"counting {file.path.name}", count_lines, file) for file in files]
+            paths = Unkeyed([self._file(part, language) for language in pair])
+            checks.append(stage(f"checking {part}.{'-'.join(pair)}", check_counts, paths, counts))
+        return checks
+
+    def _input(self, part: str, language: str) -> InputFile:
+        if (part, language) not in self._hashed:
+            self._hashed[part, language] = InputFile.of(self._file(part, language), self.encoding)
+        return self._hashed[part, language]
 
     def _file(self, part: str, language: str) -> Path:
         found = self.files.get((part, language))
@@ -124,11 +130,15 @@ def pick(parts: Any, *keys: int | str) -> Any:
     return parts
 
 
-def check_lengths(paths: Sequence[Path], texts: Sequence[Corpus]) -> None:
-    for path, text in zip(paths, texts):
-        if not len(text.tokens):
-            raise InputError(f"{path}: has no text")
-    check_parallel(*zip(paths, texts))
+def count_lines(file: InputFile) -> int:
+    filled = [bool(line.strip()) for line in file.lines()]
+    if not any(filled):
+        raise InputError(f"{file.path}: has no text")
+    return len(filled)
+
+
+def check_counts(paths: Sequence[Path], counts: Sequence[int]) -> None:
+    check_parallel(*zip(paths, map(range, counts)))
 
 
 def first_lines(text: Corpus, lines: int) -> Corpus:

@@ -148,7 +148,7 @@ def read_comparisons(
         for system in select_systems(systems, [table.system], origin):
             for baseline in _counterparts(system, baselines):
                 names = {"system": system.name, "baseline": baseline.name}
-                comparison = Comparison(**table.model_dump() | names)
+                comparison = Comparison.model_validate(table.model_dump() | names)
                 found.setdefault((system.name, baseline.name), comparison)
     return [comparison for (system, baseline), comparison in found.items() if system != baseline]
 

@@ -1,6 +1,6 @@
 """Europarl as it is published, as an experiment's corpus: its preparation is the first stage."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +63,7 @@ class EuroparlCorpus:
         hashes = {f"{part}.{language}": self._hash for part in PARTS}
         return Language(preparation, train, dev, test), hashes
 
-    def checks(self, languages: dict[str, Language]) -> list[Stage[Any]]:
+    def checks(self, pairs: Iterable[Sequence[str]]) -> list[Stage[Any]]:
         return [self._prepared]
 
 

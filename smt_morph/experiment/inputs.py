@@ -40,6 +40,6 @@ class InputFile:
 def file_checksum(path: Path) -> str:
     try:
         with path.open("rb") as stream:
-            return file_digest(stream, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+            return file_digest(stream, xxhash.xxh3_128).hexdigest()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None

@@ -128,6 +128,7 @@ class StageTime(Record):
     """The name of the stage's function, to sum by."""
     key: str
     seconds: float
+    """On the clock, with loading its inputs and storing its result."""
     threads: int
 
 

@@ -107,9 +107,7 @@ class Store:
         with FileLock(lock):
             if not (entry := self.find(cost.key)):
                 started = time.perf_counter()
-                value = compute()
-                seconds = round(cost.seconds + time.perf_counter() - started, 4)
-                entry = self._save(value, replace(cost, seconds=seconds))
+                entry = self._save(compute(), cost, started)
         # Whoever takes this lock next, by the old file or a new one, finds the stage made.
         lock.unlink(missing_ok=True)
         return entry
@@ -128,14 +126,15 @@ class Store:
         """Every stage, and what unfinished ones left behind."""
         return sorted(path for path in self.folder.glob("*") if _OWN_NAME.fullmatch(path.name))
 
-    def _save(self, value: object, cost: Cost) -> Entry:
+    def _save(self, value: object, cost: Cost, started: float) -> Entry:
         draft = self.folder / f"{SCRATCH_PREFIX}{cost.key}"
         shutil.rmtree(draft, ignore_errors=True)
         try:
             storage.save(value, draft / VALUE)
             content = json.loads((draft / VALUE / storage.HEADER).read_bytes())["checksum"]
+            seconds = round(cost.seconds + time.perf_counter() - started, 4)
             entry = Entry(
-                **asdict(cost),
+                **asdict(replace(cost, seconds=seconds)),
                 identity=identity(value, content),
                 modules=sorted(class_modules(value)),
                 size=sum(file.stat().st_size for file in os.scandir(draft / VALUE)),

@@ -63,9 +63,7 @@ class TranslationPlan:
         self.publisher.take_over(_earlier_results(run), request.narrowed)
 
         self.note, self.signatures = corpus.note, stage("metric signatures", signatures)
-        self.checks: list[Stage[Any]] = []
-        for pair in sorted({tuple(sorted(direction)) for direction in directions}):
-            self.checks += corpus.checks({name: languages[name] for name in pair})
+        self.checks = corpus.checks(sorted({tuple(sorted(way)) for way in directions}))
         self.checks += [stage(f"size of test.{n}", check_test_size, t) for n, t in tests.items()]
         self.checks += [self.note, self.signatures]
         self.goals = {str(cell): trial.stages for cell, trial in trials.items()}

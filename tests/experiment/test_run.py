@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 from unicodedata import normalize
 
 import pytest
@@ -16,6 +17,7 @@ from smt_morph.experiment.plan import Request
 from smt_morph.experiment.results import Run
 from smt_morph.experiment.runner import Resources, load_plan, preview, run_experiment
 from smt_morph.experiment.shards import sharded
+from smt_morph.report.terminal import print_tables
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import evaluate
 from smt_morph.system.translator import Translator
@@ -246,3 +248,11 @@ def test_the_commands_refuse_in_one_line(tmp_path):
     assert "did you mean 'demo'" in refusal("run", "dem", "--out", tmp_path / "run")
     assert "not a run" in refusal("status", tmp_path)
     assert not [*tmp_path.iterdir()]
+
+
+def test_results_of_the_first_format_still_open(capsys):
+    """The file is frozen: never make it again."""
+    folder = Path(__file__).parent / "format-1"
+    row = Run(folder).results.result("morph", "sv", "fi")
+    print_tables(folder)
+    assert f"{row.bleu:.2f}" in capsys.readouterr().out
