@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 import pytest
 import sacrebleu
-from helpers import SHARED, needs_shared, refusal, smt_morph
+from helpers import AWKWARD_TOKENS, SHARED, needs_shared, refusal, smt_morph
 
 from smt_morph.corpus.lines import read_lines, write_lines
 from smt_morph.experiment.plan import Request
@@ -157,6 +157,16 @@ def test_files_saved_in_other_ways_give_the_same_translations(run, corpus):
     assert files(run(encoding="utf-16").folder, "translations", "test") == clean
 
 
+def test_odd_tokens_lines_and_names_are_ordinary_text(run, corpus):
+    awkward, name = " ".join(AWKWARD_TOKENS), "<b>$(x) & 'y'"
+    for path in corpus.iterdir():
+        write_lines(path, ["", *[awkward] * 5, *read_lines(path)])
+    done = run(f'[systems."{name}"]\nunits = "morph"', systems=[name], directions=["sv-fi"])
+    output = [*read_lines(done.folder / "translations" / name / "sv-fi.txt")]
+    assert (len(output), output[:2]) == (29, ["", awkward])
+    assert done.results.results[0].training_pairs == 205
+
+
 @pytest.mark.parametrize(
     ("names", "lines", "message"),
     [
@@ -248,6 +258,9 @@ def test_the_commands_refuse_in_one_line(tmp_path):
     assert "did you mean 'demo'" in refusal("run", "dem", "--out", tmp_path / "run")
     assert "not a run" in refusal("status", tmp_path)
     assert not [*tmp_path.iterdir()]
+    (tmp_path / "file").touch()
+    assert "is a file" in refusal("run", "demo", "--out", tmp_path / "file")
+    assert "cannot write" in refusal("run", "demo", "--out", tmp_path / "file/run")
 
 
 def test_results_of_the_first_format_still_open(capsys):
