@@ -173,6 +173,7 @@ def _read(reader: Callable[[Path, str], Value], path: Path, encoding: str, optio
 
 
 def _load(model: Path, encoding: str) -> "Segmenter":
+    import smt_morph.canonical.models  # noqa: F401  (its taggers are segmenters too)
     from smt_morph.morphs.segmenter import load_segmenter
 
     return _read(load_segmenter, model, encoding, "--model-encoding")

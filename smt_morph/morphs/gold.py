@@ -16,6 +16,7 @@ from smt_morph.morphs.units import Segmenter
 from smt_morph.support.errors import InputError
 from smt_morph.support.storage import stored
 
+_QUOTED = re.compile(r'^"(.+)"$')  # as a spreadsheet saves a cell
 _LABEL = re.compile(r"(?<!\\):.*")
 
 
@@ -103,6 +104,7 @@ def read_gold(path: str | Path, encoding: str = "utf-8") -> Gold:
     `surface:label`."""
     name, analyses = display_name(path), []
     for number, line in enumerate(read_lines(path, encoding), 1):
+        line = "\t".join(_QUOTED.sub(r"\1", cell) for cell in line.split("\t"))
         if not line.strip() or line.startswith("# "):
             continue
         word, *fields = line.split()

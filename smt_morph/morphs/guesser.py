@@ -108,4 +108,6 @@ def _letter_bigrams(
     counts = np.bincount(text[:-1] * size + text[1:], minlength=size * size).reshape(size, size)
     unigram = counts.sum(axis=0) + 1
     smoothed = counts + 10 * unigram / unigram.sum()
-    return symbols, np.log(smoothed.sum(axis=1, keepdims=True) / smoothed)
+    costs = np.log(smoothed.sum(axis=1, keepdims=True) / smoothed)
+    # Binary fractions add up exactly, so the other words of a batch cannot tip a tie.
+    return symbols, np.round(costs * 1024) / 1024

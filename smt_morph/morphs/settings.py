@@ -21,7 +21,7 @@ class SegmenterSettings(Settings):
     """How much a word weighs in Categories-MAP: its count, the count's logarithm, or 1."""
     smooth: bool = True
     """Whether Categories-MAP's boundaries are evened out by a model of the letters around them."""
-    cohesion: float = Field(3.0, ge=0)
+    cohesion: float = Field(7.0, ge=0)
     """How strongly smoothing keeps frequent words whole: nats a cut, times the log of the count."""
     learn_from_gold: bool = True
     """Whether gold words, if given, teach their boundaries, or only choose the threshold."""

@@ -82,6 +82,7 @@ def test_gold_files_of_both_kinds_are_read(file):
             "",
             "km:n  km: n",
             "2,5\t2, 5",
+            '"kylän"\t"kylä n"',
             "teillä\tte i llä,tei llä,",
         )
     )
@@ -90,6 +91,7 @@ def test_gold_files_of_both_kinds_are_read(file):
         "eu:n": [{2, 3}],
         "km:n": [{3}],
         "2,5": [{2}],
+        "kylän": [{4}],
         "teillä": [{2, 3}, {3}],
     }
 
