@@ -47,11 +47,18 @@ def reordering_lines(table: PhraseTable, entries: np.ndarray) -> Iterator[str]:
 
 
 def merged_lines(table: PhraseTable, entries: np.ndarray) -> Iterator[str]:
-    """Both tables in one, as Moses2's probing table is made from."""
+    """Both tables in one, as Moses2's probing table is made from.
+
+    Moses2 prepares in advance the source phrases with the highest counts, so the count given is
+    what that saves: the number of translations.
+    """
+    line = "{} ||| {} ||| ||| 1 {} 1 ||| ||| {{{{LexRO {}}}}}".format
     for part, pairs in _blocks(table, entries, "writing the phrase table"):
-        scores = _probabilities(table.entries.scores[entries[part]])
-        line = "{} ||| {} ||| ||| ||| ||| {{{{LexRO {}}}}}".format
-        yield "\n".join(map(line, pairs, scores, _reordering(table, entries[part])))
+        block, first_entry = entries[part], table.trie.first_entry
+        nodes = source_nodes(table, block)
+        counts = (first_entry[nodes + 1] - first_entry[nodes]).tolist()
+        scores = _probabilities(table.entries.scores[block])
+        yield "\n".join(map(line, pairs, scores, counts, _reordering(table, block)))
 
 
 def _blocks(
