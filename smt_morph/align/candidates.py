@@ -8,7 +8,7 @@ A token's candidates are the bits of one integer, over a window of the other sen
 """
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -107,7 +107,7 @@ def _wishes(own: Side, other: Side, jobs: int | None) -> np.ndarray:
 
 
 @inline
-def window_start(place, length, other_length):  # type: ignore[no-untyped-def]
+def window_start(place: Any, length: Any, other_length: Any) -> Any:
     """Where in the other sentence a token's window starts. It takes numbers or arrays."""
     centred = place * other_length // length - WINDOW // 2
     return np.maximum(0, np.minimum(centred, other_length - WINDOW))
@@ -115,7 +115,7 @@ def window_start(place, length, other_length):  # type: ignore[no-untyped-def]
 
 @inline
 def lowest_bit(mask: int) -> int:
-    return trailing_zeros(mask)
+    return trailing_zeros(mask)  # type: ignore[call-arg]
 
 
 @inline
@@ -167,7 +167,7 @@ def _train_words(
             token, _, width, total = _weigh(own, other, occurrence, rates, weights)
             mask = 0
             for k in range(width):
-                mask |= np.int64(weights[k] > np.float32(LEAST_POSTERIOR) * total) << k
+                mask |= int(weights[k] > np.float32(LEAST_POSTERIOR) * total) << k
             masks[token] = mask
         for partner in met[:words_met]:
             rates[partner] = 1

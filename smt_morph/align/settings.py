@@ -15,11 +15,11 @@ Symmetrisation = Literal[
 @stored("alignment-settings")
 class AlignmentSettings(Settings):
     symmetrisation: Symmetrisation = "grow-diag-final-and"
-    iterations: int = Field(6, ge=1)
+    iterations: int = Field(default=6, ge=1)
     """Rounds of training the two hidden Markov models."""
-    null_probability: float = Field(0.2, ge=0.001, le=0.999)
+    null_probability: float = Field(default=0.2, ge=0.001, le=0.999)
     """The chance that a token translates nothing. More gives fewer links."""
-    spelling_weight: float = Field(1.0, ge=0, le=1000)
+    spelling_weight: float = Field(default=1.0, ge=0, le=1000)
     """How many sightings as a link two tokens get in advance for being spelt alike."""
-    guide_weight: float = Field(10.0, ge=1, le=1e6)
+    guide_weight: float = Field(default=10.0, ge=1, le=1e6)
     """How many times as likely a link is when the guide has it."""

@@ -84,7 +84,7 @@ def _estimate(side: Side, tally: Tally, other: Tally, settings: AlignmentSetting
     short = (1.0 + np.abs(np.arange(JUMPS) - NO_JUMP - 1)) ** -1.5
     return Direction(
         (other.linked + ONE).astype(np.float32),
-        np.float32(ONE * max(UNSEEN, 1 / max(np.count_nonzero(occurrences), 1))),
+        np.float32(ONE * max(UNSEEN, 1 / max(int(np.count_nonzero(occurrences)), 1))),
         (odds * unlinked / max(unlinked.sum(), 1)).astype(np.float32),
         Jumps.of(tally.jumps + (100 + 0.05 * tally.jumps.sum()) * short / short.sum()),
     )
