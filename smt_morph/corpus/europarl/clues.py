@@ -7,11 +7,13 @@ from scipy import sparse
 
 from smt_morph.corpus.text import Corpus, Vocabulary
 
-STEM_LETTERS = 5
+STEM_LETTERS = 4
 COMMONEST = 0.15
 """A stem in a larger share of the sentences says too little to be worth its time."""
 LEAST_MEETINGS = 3
 LEAST_DICE = 0.2
+WEIGHT = 0.5
+"""Each language's clues are sought in the other, and the two scores are averaged."""
 
 
 class Stems(NamedTuple):
@@ -67,8 +69,8 @@ def find_clues(
         for count, seen in zip(counts, sure)
     ]
     chance = counts[1] / target.presence.shape[0], counts[0] / source.presence.shape[0]
-    misses = [np.log1p(-share) / 2 for share in kept]
-    gains = sum(np.log1p(share / (1 - share) / odds) / 2 for share, odds in zip(kept, chance))
+    misses = [WEIGHT * np.log1p(-share) for share in kept]
+    gains = sum(WEIGHT * np.log1p(share / (1 - share) / odds) for share, odds in zip(kept, chance))
     clues = source.presence[:, first], target.presence[:, second]
     return Clues(*clues, clues[0] @ misses[0], clues[1] @ misses[1], np.asarray(gains, np.float64))
 
@@ -81,5 +83,6 @@ def _best_partners(source: sparse.csc_array, target: sparse.csc_array) -> tuple[
     dice = 2 * meetings.data[often] / (source.sum(axis=0)[first] + target.sum(axis=0)[second])
     order = np.argsort(-dice, kind="stable")[: np.sum(dice >= LEAST_DICE)]
     first, second = first[order], second[order]
-    best = np.intersect1d(*(np.unique(stems, return_index=True)[1] for stems in (first, second)))
+    tops = [np.unique(stems, return_index=True)[1] for stems in (first, second)]
+    best = np.intersect1d(tops[0], tops[1])
     return first[best], second[best]

@@ -20,11 +20,11 @@ _DAYS_TO_LIST = 12
 class Part(Settings):
     periods: tuple[tuple[date, date], ...] = ()
     """First and last days. Without any, every sitting counts."""
-    share: float | None = Field(None, gt=0, lt=1)
+    share: float | None = Field(default=None, gt=0, lt=1)
     """Take only the last sentences, at most this share of them, and leave the rest."""
-    min_words: int = Field(1, ge=1)
-    max_words: int | None = Field(None, ge=1)
-    max_sentences: int | None = Field(None, ge=1)
+    min_words: int = Field(default=1, ge=1)
+    max_words: int | None = Field(default=None, ge=1)
+    max_sentences: int | None = Field(default=None, ge=1)
 
     def covers(self, day: date | None) -> bool:
         return not self.periods or any(day and a <= day <= b for a, b in self.periods)

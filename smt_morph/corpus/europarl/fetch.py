@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import pooch
 from requests import HTTPError, RequestException
 
-from smt_morph.corpus.europarl.sources import find_europarl
+from smt_morph.corpus.europarl.sources import ARCHIVES, find_europarl
 from smt_morph.support.errors import InputError, suggestion
 from smt_morph.support.files import check_writable, replacing
 from smt_morph.support.progress import log, task
@@ -28,7 +28,11 @@ def fetch_europarl(what: str, folder: Path, url: str | None = None) -> Path:
         raise InputError(f"{what}: nothing of that name to fetch; {suggestion(what, URLS)}")
     url = url or URLS[what]
     archive = folder / Path(urlsplit(url).path).name
-    if archive.is_file() and find_europarl(archive):
+    if not archive.name.endswith(ARCHIVES):
+        raise InputError(f"{url}: name an archive, ending in one of {', '.join(ARCHIVES)}")
+    if archive.exists():
+        if not _is_europarl(archive):
+            raise InputError(f"{archive}: is there but is not Europarl; remove it, or change --out")
         log.info("%s is there already", archive)
         return archive
     check_writable(archive)
@@ -39,17 +43,20 @@ def fetch_europarl(what: str, folder: Path, url: str | None = None) -> Path:
             pooch.retrieve(url, None, draft.name, draft.parent, downloader=downloader)
         except RequestException as error:
             raise InputError(f"{url}: {_cause(error)}") from None
-        try:
-            found = find_europarl(draft)
-        except InputError:
-            found = None
-        if not found:
+        if not _is_europarl(draft):
             raise InputError(f"{url}: what came back is not an archive of Europarl")
     return archive
 
 
+def _is_europarl(archive: Path) -> bool:
+    try:
+        return find_europarl(archive) is not None
+    except InputError:
+        return False
+
+
 def _cause(error: RequestException) -> str:
-    if isinstance(error, HTTPError):
+    if isinstance(error, HTTPError) and error.response is not None:
         return f"the server answered {error.response.status_code}; name a mirror with --url"
     if isinstance(error, ValueError):
         return "not an http or https address"

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from smt_morph.corpus.europarl.beads import SPAN, Sentences, sure_beads
-from smt_morph.corpus.europarl.clues import Clues, Stems, find_clues, stems_of
+from smt_morph.corpus.europarl.clues import find_clues, stems_of
 from smt_morph.corpus.text import Corpus
 from smt_morph.support.ragged import offsets_of
 from smt_morph.support.threads import thread_map
+
+PASSES = 2
 
 
 class Proceedings(NamedTuple):
@@ -28,65 +30,56 @@ def align_sentences(languages: Sequence[Proceedings], jobs: int | None = None) -
 
     Each language is aligned with the first. Sentences in doubt are left out.
     """
-    sides = [(side, _stems(side), _letters(side.text)) for side in languages]
-    pairs = [_align_pair(sides[0], side, jobs) for side in sides[1:]]
+    first, *others = map(_Side, languages)
+    pairs = [np.zeros((0, 4), np.int64)] * len(others)
+    for _ in range(PASSES):
+        pairs = [_improve(first, other, beads, jobs) for other, beads in zip(others, pairs)]
     return np.array(list(_common_passages(pairs)), np.int64).reshape(-1, len(languages), 2)
 
 
-def _stems(side: Proceedings) -> Stems:
-    both = Corpus.concatenate([side.text, side.labels])
-    count = len(side.text)
-    in_turn = both.select(np.arange(2 * count).reshape(2, count).T.ravel())
-    return stems_of(Corpus(in_turn.vocabulary, in_turn.tokens, in_turn.offsets[::2]))
+class _Side:
+    """What the search needs to know of one language."""
+
+    def __init__(self, proceedings: Proceedings) -> None:
+        text, labels, self.opens, bounds = proceedings
+        self.sittings = [slice(*span) for span in pairwise(bounds.tolist())]
+        lengths = np.fromiter(map(len, text.vocabulary.words), np.int64) + 1
+        self.letters = np.diff(offsets_of(lengths[text.tokens])[text.offsets])
+        in_turn = np.arange(2 * len(text)).reshape(2, len(text)).T.ravel()
+        both = Corpus.concatenate([text, labels]).select(in_turn)
+        self.stems = stems_of(Corpus(both.vocabulary, both.tokens, both.offsets[::2]))
+
+    def letters_in(self, rows: np.ndarray) -> float:
+        """Of these sentences and an average one, so that it is something when there are none."""
+        return self.letters[rows].sum() + self.letters.mean()
 
 
-def _letters(text: Corpus) -> np.ndarray:
-    lengths = np.fromiter(map(len, text.vocabulary.words), np.int64) + 1
-    return np.diff(offsets_of(lengths[text.tokens])[text.offsets])
-
-
-def _align_pair(
-    source: tuple[Proceedings, Stems, np.ndarray],
-    target: tuple[Proceedings, Stems, np.ndarray],
-    jobs: int | None,
-) -> np.ndarray:
-    """The sure beads. Those of a first pass teach the second its clues and its ratio of lengths."""
-    sides, stems, letters = zip(source, target)
-    bounds = [
-        (slice(*first), slice(*second))
-        for first, second in zip(*(pairwise(side.sittings.tolist()) for side in sides))
-        if first[0] < first[1] and second[0] < second[1]
+def _improve(source: _Side, target: _Side, earlier: np.ndarray, jobs: int | None) -> np.ndarray:
+    """The sure beads, with clues and a ratio of lengths learnt from the `earlier` ones."""
+    sittings = [
+        (i, j)
+        for i, j in zip(source.sittings, target.sittings)
+        if i.start < i.stop and j.start < j.stop
     ]
+    if not sittings:
+        return earlier
+    single = earlier[(earlier[:, 1::2] - earlier[:, ::2] == 1).all(axis=1)]
+    clues = find_clues(source.stems, target.stems, single[:, 0], single[:, 2])
+    scaled = target.letters * source.letters_in(single[:, 0]) / target.letters_in(single[:, 2])
 
-    def search(clues: Clues, ratio: float) -> np.ndarray:
-        def align_sitting(rows: tuple[slice, slice]) -> np.ndarray:
-            i, j = rows
-            found = sure_beads(
-                Sentences.of(
-                    letters[0][i], sides[0].opens[i], clues.source[i], clues.source_misses[i]
-                ),
-                Sentences.of(
-                    letters[1][j] * ratio,
-                    sides[1].opens[j],
-                    clues.target[j],
-                    clues.target_misses[j],
-                ),
-                clues.gains,
-            )
-            return found + [i.start, i.start, j.start, j.start]
-
-        return np.concatenate([beads[:0], *thread_map(align_sitting, bounds, jobs)])
-
-    beads = np.zeros((0, 4), np.int64)
-    for _ in range(2 if bounds else 0):
-        single = beads[(beads[:, 1] - beads[:, 0] == 1) & (beads[:, 3] - beads[:, 2] == 1)]
-        i, j = single[:, 0], single[:, 2]
-        # Mean lengths, unlike totals, are not misled by a missing chapter.
-        ratio = (letters[0][i].sum() + letters[0].mean()) / (
-            letters[1][j].sum() + letters[1].mean()
+    def align_sitting(rows: tuple[slice, slice]) -> np.ndarray:
+        i, j = rows
+        corner = np.array([i.start, i.start, j.start, j.start])
+        return corner + sure_beads(
+            Sentences.of(
+                source.letters[i], source.opens[i], clues.source[i], clues.source_misses[i]
+            ),
+            Sentences.of(scaled[j], target.opens[j], clues.target[j], clues.target_misses[j]),
+            clues.gains,
+            earlier[(earlier[:, 0] >= i.start) & (earlier[:, 0] < i.stop)] - corner,
         )
-        beads = search(find_clues(*stems, i, j), ratio)
-    return beads
+
+    return np.concatenate(thread_map(align_sitting, sittings, jobs))
 
 
 def _common_passages(pairs: list[np.ndarray]) -> Iterator[list[list[int]]]:

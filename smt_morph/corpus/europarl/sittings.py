@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
+from html.entities import html5
 from itertools import chain
 from typing import NamedTuple
 
@@ -17,15 +18,14 @@ _LABEL = re.compile(r'(?:NAME|CHAPTER ID)="?([^">]*)')
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 _ENTITY = re.compile(r"&#?\w+;")
 _INVISIBLE = re.compile("[\u00ad\u200b]")
-_SPOKEN_IN = re.compile(
-    r"(?:[-–] *)?\( ?(?:BG|CS|DA|DE|EL|EN|ES|ET|FI|FR|GA|HU|IT|LT|LV|MT|NL|PL|PT|RO|SK|SL|SV) ?\)"
-)
+_CODES = "BG|CS|DA|DE|EL|EN|ES|ET|FI|FR|GA|HU|IT|LT|LV|MT|NL|PL|PT|RO|SK|SL|SV"
+_SPOKEN_IN = re.compile(rf"(?:[-–] {{0,3}})?\( ?(?:{_CODES}) ?\)")
 _LEAD_IN = re.compile(r"^(?:[\s.,–•]|-(?!\w))+")
 
 _END = re.compile(
-    r"""[.?!…](?:["'”’»)\]]| [)»])*+(?=\s+(?:["'“”„‘«»(\[¿¡–-] ?)*+(?P<next>\w))|\.?\s*?\n"""
+    r"""[.?!…](?:["'”’»)\]]| [)»])*+(?=\s+(?:["'“”„‘«»(\[¿¡–-] ?)*+(?P<next>\w))\n?|\.?\n"""
 )
-_LONGEST_ABBREVIATION = 4
+_LONGEST_ABBREVIATION = 3
 
 
 class Passage(NamedTuple):
@@ -39,7 +39,8 @@ class Passage(NamedTuple):
 
 def read_paragraphs(lines: Iterable[str]) -> Iterator[Passage]:
     """The text of one file. An empty line ends a paragraph, as it does in NLTK's sample."""
-    opens, label, text = PARAGRAPH, "", []
+    opens, label = PARAGRAPH, ""
+    text: list[str] = []
     for line in chain(lines, [""]):
         tag = _STRUCTURE.match(line)
         if text and (tag or not line.strip()):
@@ -48,19 +49,24 @@ def read_paragraphs(lines: Iterable[str]) -> Iterator[Passage]:
         if tag:
             opens = max(opens, _LEVELS[tag[1]])
             label = " ".join([*label.split(), *_LABEL.findall(line)])
-            line = line.rpartition(">")[2] if tag[1] != "P" else line
+            line = line.partition(">")[2] if tag[1] == "P" else ""
         if line := strip_markup(line):
             text.append(line)
 
 
 def strip_markup(line: str) -> str:
     """A line without tags, entities, notes of the language spoken, and a speech's opening dash."""
-    line = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub(" ", line))
+    line = _ENTITY.sub(_unescape, _TAG.sub(" ", line))
     return _LEAD_IN.sub("", _SPOKEN_IN.sub(" ", _INVISIBLE.sub("", line))).rstrip()
 
 
+def _unescape(entity: re.Match[str]) -> str:
+    name = entity[0][1:]
+    return html.unescape(entity[0]) if name[0] == "#" or name in html5 else entity[0]
+
+
 def find_abbreviations(texts: Iterable[str], language: str) -> frozenset[str]:
-    """Moses' list for the language, and the short words that nearly always have a full stop here."""
+    """Moses' list for the language, and the short words that nearly always have a full stop."""
     chunks: Counter[str] = Counter()
     for text in texts:
         chunks.update(text.replace(" .", ".").lower().split())
@@ -84,11 +90,11 @@ def _listed_abbreviations(language: str) -> frozenset[str]:
 
 
 def split_sentences(paragraph: Passage, abbreviations: frozenset[str]) -> Iterator[Passage]:
-    """A sentence ends at a line's end, or at a stop before a capital, but not at an abbreviation."""
+    """A sentence ends with its line, or at a stop before a capital, but not at an abbreviation."""
     text, opens, label = paragraph
     start = 0
     for end in _END.finditer(text):
-        if end["next"] and not end["next"].isupper():
+        if not end[0].endswith("\n") and not end["next"].isupper():
             continue
         if end[0].rstrip() == ".":
             before = text[max(start, end.start() - 30) : end.start()].split()

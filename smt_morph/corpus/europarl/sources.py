@@ -26,16 +26,14 @@ KIND_NAMES = {
 }
 
 _SITTING = r"(?P<name>ep-(?P<day>\d\d-\d\d-\d\d)(?:-\d+)*)"
-_LANGUAGE = r"(?P<language>[a-z]{2})"
-_PATTERNS: dict[Kind, re.Pattern[str]] = {
-    kind: re.compile(rf"(?:^|/){pattern}(?:\.gz|\.bz2|\.xz|)$")
-    for kind, pattern in (
-        ("release", rf"{_LANGUAGE}/{_SITTING}\.txt"),
-        ("sample", rf"{_SITTING}\.(?!gz|xz){_LANGUAGE}"),
-        ("pairs", rf"[Ee]uroparl[-\w]*\.(?P<name>[a-z]{{2}}-[a-z]{{2}})\.(?!gz|xz){_LANGUAGE}"),
-    )
+_LANGUAGE = r"(?!gz|xz)(?P<language>[a-z]{2})"
+_NAMES: dict[Kind, str] = {
+    "release": rf"{_LANGUAGE}/{_SITTING}\.txt",
+    "sample": rf"{_SITTING}\.{_LANGUAGE}",
+    "pairs": rf"[Ee]uroparl[-\w]*\.(?P<name>[a-z]{{2}}-[a-z]{{2}})\.{_LANGUAGE}",
 }
-_ARCHIVES = (".tgz", ".tar", ".tar.gz", ".tar.bz2", ".tar.xz", ".zip")
+_PATTERNS = {kind: re.compile(rf"(^|/){name}(\.gz|\.bz2|\.xz)?$") for kind, name in _NAMES.items()}
+ARCHIVES = (".tgz", ".tar", ".tar.gz", ".tar.bz2", ".tar.xz", ".zip")
 _DEEPEST_FOLDER = 3
 _MEMBERS_TO_SNIFF = 100
 
@@ -109,7 +107,7 @@ def _walk(root: Path) -> Iterator[Path]:
 
 
 def _sniff(path: Path) -> Kind | None:
-    if not path.name.endswith(_ARCHIVES):
+    if not path.name.endswith(ARCHIVES):
         return None
     files = (_identify(Path(name)) for name, _ in islice(_members(path), _MEMBERS_TO_SNIFF))
     return next((file.kind for file in files if file), None)
