@@ -14,10 +14,11 @@ from smt_morph.corpus.lines import read_lines
 from smt_morph.corpus.parallel import read_bitext
 
 STREAMED_COPIES = 10
+MEASURABLE_SECONDS = 0.02
 
 
 def scaling(bench: Bench) -> Iterator[Row]:
-    """Each stage at each of --scales. Growth is against n log n from the scale before."""
+    """Each stage at each of --scales. A growth of 1 is n log n from the scale before."""
     before: dict[str, tuple[float, Usage]] = {}
     for scale in bench.scales:
         part, sizes = _generate(bench, scale)
@@ -38,7 +39,8 @@ def scaling(bench: Bench) -> Iterator[Row]:
                         "CPU growth": usage.cpu_seconds / earlier.cpu_seconds * smaller / expected,
                         "memory growth": usage.peak_mib / earlier.peak_mib * smaller / expected,
                     }
-                before[name] = expected, usage
+                if usage.cpu_seconds >= MEASURABLE_SECONDS:
+                    before[name] = expected, usage
                 yield Row(f"{scale:g}×, {name}", API, usage, growth)
 
 

@@ -11,7 +11,10 @@ from smt_morph.support.jit import kernel
 
 @dataclass(frozen=True, eq=False)
 class TextScores:
-    """Natural logarithms, for each token and each sentence's end."""
+    """Natural logarithms, for each token and each sentence's end.
+
+    An empty line has a score, but the figures of the whole text leave it out, as training does.
+    """
 
     log_probabilities: np.ndarray
     unknown: np.ndarray  # bool
@@ -22,23 +25,28 @@ class TextScores:
 
     @property
     def perplexity(self) -> float:
-        return float(np.exp(-self.log_probabilities.mean()))
+        return float(np.exp(-self.log_probabilities[self._counted].mean()))
 
     @property
     def known_perplexity(self) -> float:
         """Without the unknown tokens, whose probability each toolkit sets in its own way."""
-        return float(np.exp(-self.log_probabilities[~self.unknown].mean()))
+        return float(np.exp(-self.log_probabilities[self._counted & ~self.unknown].mean()))
 
     def figures(self) -> dict[str, float]:
         """As in KenLM, the end of each sentence counts as a token."""
         return {
-            "sentences": len(self.offsets) - 1,
-            "tokens": len(self.unknown),
+            "sentences": int(self._counted[self.offsets[:-1]].sum()),
+            "tokens": int(self._counted.sum()),
             "unknown_tokens": int(self.unknown.sum()),
-            "log10_probability": float(self.log_probabilities.sum() / np.log(10)),
+            "log10_probability": float(self.log_probabilities[self._counted].sum() / np.log(10)),
             "perplexity": self.perplexity,
             "known_perplexity": self.known_perplexity,
         }
+
+    @property
+    def _counted(self) -> np.ndarray:
+        lengths = np.diff(self.offsets)
+        return np.repeat(lengths > 1, lengths)
 
 
 def score_text(model: NgramModel, text: Corpus) -> TextScores:

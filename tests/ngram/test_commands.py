@@ -42,9 +42,9 @@ def test_a_score_for_every_line(lm, tmp_path):
     totals = list(map(float, lm("score model new --sentences").split()))
     assert len(totals) == 3
     assert totals == json.loads(lm("score model new --sentences --json"))
-    assert sum(totals) == pytest.approx(
-        json.loads(lm("score model new --json"))["log10_probability"]
-    )
+    figures = json.loads(lm("score model new --json"))
+    assert (figures["sentences"], figures["tokens"]) == (2, 4)
+    assert figures["log10_probability"] == pytest.approx(totals[0] + totals[2], abs=1e-5)
 
 
 @pytest.mark.parametrize(
