@@ -23,7 +23,7 @@ from smt_morph.support.jit import kernel
 from smt_morph.support.ragged import offsets_of
 from smt_morph.support.threads import chunks, job_count, thread_map
 
-BATCH = 500
+BATCH = 1000
 """Sentences that share their options. The result does not depend on it."""
 
 MOST_NBEST = 10_000

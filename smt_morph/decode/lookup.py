@@ -8,10 +8,17 @@ from smt_morph.corpus.text import Corpus
 from smt_morph.decode.model import TABLE, TOKENS
 from smt_morph.decode.scorers import Scorer, isolated_state, step, weigh
 from smt_morph.decode.settings import WINDOW
+from smt_morph.ngram.model import EMPTY_CONTEXT, advance
 from smt_morph.phrases.table import ROOT, Entries, PhraseTable, SourceTrie, child
-from smt_morph.support.heap import HEAP, pop, push, sift_down
-from smt_morph.support.jit import kernel
+from smt_morph.support.heap import HEAP, keep_best, pop
+from smt_morph.support.jit import inline, kernel
 from smt_morph.support.ragged import offsets_of
+
+SHORTLIST = 3
+"""A frequent phrase has thousands of translations. Only this many times the table limit are scored
+with the language models; they are picked with unigram probabilities instead."""
+UNIGRAM_SHARE = 0.8
+"""In context, a token costs about this share of its unigram log-probability."""
 
 
 class Matches(NamedTuple):
@@ -39,18 +46,8 @@ def best_entries(
     """Each node's best entries by their score out of context, best first, and their offsets."""
     offsets = offsets_of(np.minimum(trie.first_entry[nodes + 1] - trie.first_entry[nodes], limit))
     chosen = np.empty(offsets[-1], np.int64)
-    # A language model with a positive weight can only lower a score, which allows a short cut.
-    only_lowers = all(s.weight >= 0 and not s.whole_words for s in scorers)
-    _choose(
-        trie.first_entry,
-        entries,
-        nodes,
-        weights,
-        scorers,
-        only_lowers,
-        np.empty(limit, HEAP),
-        chosen,
-    )
+    heaps = np.empty(SHORTLIST * limit, HEAP), np.empty(limit, HEAP)
+    _choose(trie.first_entry, entries, nodes, weights, scorers, *heaps, chosen)
     return chosen, offsets
 
 
@@ -81,30 +78,40 @@ def _choose(
     nodes: np.ndarray,
     weights: np.ndarray,
     scorers: tuple[Scorer, ...],
-    only_lowers: bool,
-    worst: np.ndarray,
+    shortlist: np.ndarray,
+    best: np.ndarray,
     chosen: np.ndarray,
 ) -> None:
-    """`worst` is a heap of the entries kept so far, keyed by their negated scores."""
-    written = 0
+    written, surface, unigram_weight = 0, scorers[0], 0.0
+    for scorer in scorers:
+        unigram_weight += scorer.weight
     for node in nodes:
-        size = 0
+        listed = kept = 0
         for entry in range(first_entry[node], first_entry[node + 1]):
-            start, length = entries.target_start[entry], entries.target_length[entry]
-            score = -weights[TOKENS] * length
-            for column in range(entries.scores.shape[1]):
-                score += weights[TABLE + column] * entries.scores[entry, column]
-            if only_lowers and size == len(worst) and -score >= worst[0].key:
+            start, score = entries.target_start[entry], _table_score(entries, entry, weights)
+            if listed == len(shortlist) and unigram_weight >= 0 and -score >= shortlist[0].key:
                 continue
+            for token in entries.target_pool[start : start + entries.target_length[entry]]:
+                unigram = advance(surface.ngrams, EMPTY_CONTEXT, surface.ids[token])[0]
+                score += UNIGRAM_SHARE * unigram_weight * unigram
+            listed = keep_best(shortlist, listed, score, entry)
+        for place in range(listed):
+            entry = shortlist[place].item
+            start, score = entries.target_start[entry], _table_score(entries, entry, weights)
             for scorer in scorers:
                 state = isolated_state(scorer, entries.target_pool[start])
-                for place in range(start, start + length):
-                    taken = step(scorer, state, entries.target_pool[place])
+                for token in entries.target_pool[start : start + entries.target_length[entry]]:
+                    taken = step(scorer, state, token)
                     score, state = score + weigh(scorer, taken), taken.state
-            if size < len(worst):
-                size = push(worst, size, -score, entry)
-            elif -score < worst[0].key:
-                sift_down(worst, size, 0, -score, entry)
-        written += size
-        for rank in range(size):
-            chosen[written - 1 - rank], size = pop(worst, size)
+            kept = keep_best(best, kept, score, entry)
+        written += kept
+        for rank in range(kept):
+            chosen[written - 1 - rank], kept = pop(best, kept)
+
+
+@inline
+def _table_score(entries: Entries, entry: int, weights: np.ndarray) -> float:
+    score = -weights[TOKENS] * entries.target_length[entry]
+    for column in range(entries.scores.shape[1]):
+        score += weights[TABLE + column] * entries.scores[entry, column]
+    return score

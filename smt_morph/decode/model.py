@@ -1,7 +1,7 @@
 """What the decoder translates with, and the features that it weighs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -23,6 +23,12 @@ TABLE = REORDERING + 6
 COPY_PENALTY = -100.0
 """The `COPIED` feature's value for each unknown token. Its weight is 1, and is never tuned."""
 TUNED = slice(COPIED + 1, None)
+
+UNTUNED_TABLE = dict(zip(MOSES_SCORES, (0.9, 0.6, 1.0, 0.3))) | {"cuts one word": -0.5}
+"""Untuned weights are typical tuned ones, also in scale, which keeps the first step of tuning short."""
+
+UNCHANGED = "unchanged"
+"""A supplement's score for phrases that leave an unknown word as it is. They count as copied."""
 
 
 @stored("token-classes")
@@ -52,7 +58,9 @@ class TargetModel:
     @cached_property
     def _class_ids(self) -> np.ndarray:
         assert self.classes
-        by_token = self.ngrams.ids(self.classes.names.words)[self.classes.classes]
+        by_token = np.append(self.ngrams.ids(self.classes.names.words), np.int32(-4))[
+            self.classes.classes
+        ]
         return np.append(by_token, np.int32(UNKNOWN))  # the last stands for token -1
 
     @cached_property
@@ -68,25 +76,38 @@ class Model:
     source_morphs: bool = False
     """Whether source tokens are morph labels and not words."""
     target_morphs: bool = False
+    supplement_scores: dict[str, float] = field(default_factory=dict)
+    """The scores that a supplement has after the table's, with their untuned weights."""
 
     @cached_property
     def feature_groups(self) -> dict[str, list[float]]:
         """The features by their names in Moses, in column order, with their untuned weights."""
         groups = {
             "UnknownWordPenalty0": [1.0],
-            "WordPenalty0": [-1.0],
-            "PhrasePenalty0": [0.2],
-            "Distortion0": [0.3],
-            "LexicalReordering0": [0.3] * 6,
-            "TranslationModel0": [0.2 * (name in MOSES_SCORES) for name in self.table.score_names],
+            "WordPenalty0": [-1.3 if self._counts_words else -2.2],
+            "PhrasePenalty0": [0.6],
+            "Distortion0": [1.0],
+            "LexicalReordering0": [0.9, 0.4, 0.9, 0.8, 0.3, 0.8],
+            "TranslationModel0": [UNTUNED_TABLE.get(name, 0.0) for name in self.table.score_names],
         }
+        if self.supplement_scores:
+            groups["Supplement0"] = list(self.supplement_scores.values())
         for number, model in enumerate(self.language_models):
-            weight = 0.5 / len(self.language_models)
-            groups[f"LM{number}"] = [weight, 0.0, 0.0] if model.whole_words else [weight]
+            weight = 0.25 if model.classes else 0.7 if self._counts_words else 1.3
+            groups[f"LM{number}"] = [weight, 1.5, -0.3] if model.whole_words else [weight]
         return groups
+
+    @property
+    def _counts_words(self) -> bool:
+        return any(model.whole_words for model in self.language_models)
 
     def untuned_weights(self) -> np.ndarray:
         return np.concatenate(list(self.feature_groups.values()))
+
+    def copy_columns(self) -> list[int]:
+        """The features that mark a phrase as left untranslated."""
+        names = enumerate([*self.table.score_names, *self.supplement_scores], TABLE)
+        return [COPIED, *(column for column, name in names if name == UNCHANGED)]
 
     def by_group(self, values: np.ndarray) -> dict[str, list[float]]:
         """Weights or feature values under their features' names."""
@@ -114,7 +135,7 @@ class Model:
     def scorers(self, weights: np.ndarray, new_tokens: Vocabulary) -> tuple[Scorer, ...]:
         """The language models, over the table's target tokens followed by `new_tokens`."""
         spelling = np.concatenate([self._spelling, self.spell(new_tokens)])
-        scorers, column = [], TABLE + len(self.table.score_names)
+        scorers, column = [], TABLE + len(self.table.score_names) + len(self.supplement_scores)
         for model, known_ids in zip(self.language_models, self._ids):
             ids = np.concatenate([known_ids, model.ids(new_tokens.words)])
             width = 3 if model.whole_words else 1

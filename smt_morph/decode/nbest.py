@@ -7,7 +7,7 @@ import numpy as np
 
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.decode.coverage import orientation_of
-from smt_morph.decode.model import COPIED, DISTORTION, REORDERING, TABLE, Model
+from smt_morph.decode.model import DISTORTION, REORDERING, TABLE, Model
 from smt_morph.decode.options import Batch, Options
 from smt_morph.decode.paths import Paths
 from smt_morph.decode.scorers import Scorer, Step, last_step, step
@@ -67,7 +67,7 @@ def read_paths(batch: Batch, paths: Paths, places: np.ndarray, offsets: np.ndarr
     used[tokens] = True
     vocabulary = Vocabulary.of(batch.target_tokens[t] for t in np.flatnonzero(used).tolist())
     target = Corpus(vocabulary, (np.cumsum(used, dtype=np.int32) - 1)[tokens], token_offsets)
-    trace = Trace(step_offsets, starts, ends, lengths, (options.features[:, COPIED] != 0)[chosen])
+    trace = Trace(step_offsets, starts, ends, lengths, batch.copied[chosen])
     return NbestLists(paths.sentence_offsets, target, paths.scores[:count], features, trace)
 
 

@@ -51,6 +51,8 @@ class Batch:
     scorers: tuple[Scorer, ...]
     target_tokens: list[str]
     """The table's target tokens, and after them those that only this batch has."""
+    copied: np.ndarray
+    """For each option, whether it leaves its source untranslated."""
 
 
 class _Found(NamedTuple):
@@ -93,7 +95,8 @@ def collect_options(
         found.append(_look_up(table, entries, sentences, weights, scorers, limit))
     found.append(_copy_the_rest(found, number(copies)[sentences.tokens], len(weights)))
     options = _assemble(found, sentences.offsets, weights, scorers)
-    return Batch(options, scorers, known.words + new_tokens.words)
+    copied = options.features[:, model.copy_columns()].any(axis=1)
+    return Batch(options, scorers, known.words + new_tokens.words, copied)
 
 
 def _look_up(

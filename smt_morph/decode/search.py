@@ -16,7 +16,7 @@ from smt_morph.decode.scorers import Scorer, last_step, step, weigh
 from smt_morph.decode.settings import WINDOW
 from smt_morph.phrases.table import DISCONTINUOUS, MONOTONE, NEXT, SWAP
 from smt_morph.support.hashing import EMPTY, combine, find_slot, pack
-from smt_morph.support.heap import heapify, pop, push, sift_down
+from smt_morph.support.heap import heapify, keep_best, pop
 from smt_morph.support.jit import inline, routine
 
 
@@ -169,10 +169,7 @@ def _expand(
                 new = stack.hypotheses[size]
                 new.score, new.gap, new.window, new.first_arc = -np.inf, edge.gap, edge.window, -1
                 stack.slots[size], size = slot, size + 1
-                if in_beam < len(stack.worst):
-                    in_beam = push(stack.worst, in_beam, -ranking, slot)
-                else:
-                    sift_down(stack.worst, in_beam, 0, -ranking, slot)
+                in_beam = keep_best(stack.worst, in_beam, ranking, slot)
                 if in_beam == len(stack.worst):
                     threshold = -stack.worst[0].key
             entered = stack.recombination.values[slot]

@@ -40,7 +40,7 @@ def kneser_ney(batches: Sequence[Pairs], predicted: PhraseOf, given: PhraseOf) -
     """Foster, Kuhn and Johnson (2006), with the three discounts of modified Kneser-Ney."""
     counts = np.concatenate([pairs.counts() for pairs in batches])
     all_pairs = len(counts)
-    having = [np.count_nonzero(counts == count) for count in (1, 2, 3, 4)]
+    having = [int(np.count_nonzero(counts == count)) for count in (1, 2, 3, 4)]
     discounts = np.array([0, *modified_discounts(having)], np.float32)
 
     def discount(pairs: Pairs) -> np.ndarray:
@@ -68,6 +68,24 @@ def lexical_weights(
         lambda p: before_source[p.inverse_start + p.source_length] - before_source[p.inverse_start],
         lambda p: before_target[p.target_start + p.target_length] - before_target[p.target_start],
     )
+
+
+def word_cuts(source: LinkedSide, target: LinkedSide) -> dict[str, Column]:
+    """Whether a pair ends inside a word: on the source side, on the target side, on one alone."""
+
+    def in_source(pairs: Pairs) -> np.ndarray:
+        end = pairs.source_start + pairs.source_length
+        return source.word[end - 1] == source.word[end]
+
+    def in_target(pairs: Pairs) -> np.ndarray:
+        end = pairs.target_start + pairs.target_length
+        return target.word[end - 1] == target.word[end]
+
+    return {
+        "cuts source word": in_source,
+        "cuts target word": in_target,
+        "cuts one word": lambda pairs: in_source(pairs) != in_target(pairs),
+    }
 
 
 def count_indicator(count: int) -> Column:

@@ -113,6 +113,8 @@ def _columns(
         ]
         names = "class-lex(f|e)", "class-lex(e|f)"
         columns.update(zip(names, scores.lexical_weights(source, target, *classes)))
+    if any(side.ends_word is not None for side in traits):
+        columns.update(scores.word_cuts(source, target))
     for count in range(1, settings.count_indicators + 1):
         columns[f"count={count}"] = scores.count_indicator(count)
     for number in range(1, alignments if settings.alignment_shares else 0):

@@ -44,3 +44,14 @@ def pop(heap: np.ndarray, size: int) -> tuple[int, int]:
     item, size = heap[0].item, size - 1
     sift_down(heap, size, 0, heap[size].key, heap[size].item)
     return item, size
+
+
+@inline
+def keep_best(heap: np.ndarray, size: int, score: float, item: int) -> int:
+    """Offer an item to a heap that keeps the highest scores that fit. Keys are negated, so the top
+    is the worst that is kept. Return the new size."""
+    if size < len(heap):
+        return push(heap, size, -score, item)
+    if -score < heap[0].key:
+        sift_down(heap, size, 0, -score, item)
+    return size

@@ -1,11 +1,12 @@
 """The settings of a whole system, as a table of an experiment file gives them."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
 from smt_morph.align.settings import AlignmentSettings
+from smt_morph.aware.settings import AwareSettings
 from smt_morph.corpus.parallel import CleaningSettings
 from smt_morph.decode.settings import SearchSettings
 from smt_morph.morphs.settings import SegmenterSettings
@@ -18,7 +19,20 @@ from smt_morph.tune.settings import TuningSettings
 Units = Literal["word", "morph", "morph-aware"]
 
 UNIT_DEFAULTS: dict[str, dict[str, dict[str, Any]]] = {
-    "morph": {"phrases": {"max_length": 10}},
+    "word": {"phrases": {"smoothing": "kneser-ney"}},
+    "morph": {"phrases": {"smoothing": "kneser-ney", "max_length": 10}},
+    "morph-aware": {
+        "phrases": {
+            "max_length": 5,
+            "max_tokens": 10,
+            "whole_words_above": 4,
+            "alignment_shares": True,
+            "smoothing": "kneser-ney",
+            "count_indicators": 2,
+        },
+        "search": {"distortion_unit": "word", "distortion_limit": 4, "table_limit": 12, "beam": 30},
+        "tuning": {"beam": 10},
+    },
 }
 """Where a kind of system departs from the defaults of its parts."""
 
@@ -28,6 +42,7 @@ class SystemSettings(Settings):
     units: Units = "word"
     segment: Literal["both", "source", "target"] = "both"
     """The sides that a `morph` system segments."""
+    aware: AwareSettings = AwareSettings()
     cleaning: CleaningSettings = CleaningSettings()
     morphs: SegmenterSettings = SegmenterSettings()
     lm: NgramSettings = NgramSettings()
@@ -36,6 +51,12 @@ class SystemSettings(Settings):
     phrases: PhraseSettings = PhraseSettings()
     search: SearchSettings = SearchSettings()
     tuning: TuningSettings = TuningSettings()
+
+    @model_validator(mode="after")
+    def _check_sides(self) -> Self:
+        if self.units == "morph-aware" and self.segment != "both":
+            raise ValueError("a morph-aware system segments both sides")
+        return self
 
     @property
     def segments_source(self) -> bool:
@@ -51,7 +72,7 @@ class SystemSettings(Settings):
         if not isinstance(values, Mapping):
             return values
         merged = dict(values)
-        for part, defaults in UNIT_DEFAULTS.get(str(values.get("units")), {}).items():
+        for part, defaults in UNIT_DEFAULTS.get(str(values.get("units", "word")), {}).items():
             given = values.get(part, {})
             if isinstance(given, Settings):
                 given = given.model_dump(exclude_unset=True)

@@ -7,6 +7,7 @@ from unicodedata import normalize
 
 import numpy as np
 
+from smt_morph.aware.rare import RareWords
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.decoder import decode
 from smt_morph.decode.model import Model
@@ -32,6 +33,7 @@ class Translator:
     model: Model
     weights: np.ndarray
     search: SearchSettings
+    rare_words: RareWords | None = None
 
     @classmethod
     def load(cls, folder: str | Path) -> "Translator":
@@ -82,7 +84,8 @@ class Translator:
         jobs: int | None,
         advance: Callable[[int], None] = lambda sentences: None,
     ) -> NbestLists:
-        return decode(self.model, self.weights, units, self.search, nbest, None, jobs, advance)
+        more = self.rare_words.phrases(units, self.model, jobs) if self.rare_words else None
+        return decode(self.model, self.weights, units, self.search, nbest, more, jobs, advance)
 
 
 def translate_corpus(

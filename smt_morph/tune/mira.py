@@ -1,4 +1,8 @@
-"""k-best batch MIRA (Cherry and Foster 2012), with the constants of Moses' `kbmira`."""
+"""k-best batch MIRA (Cherry and Foster 2012), with the constants of Moses' `kbmira`.
+
+A sentence's gain is the BLEU of a decaying background of the model's own choices with that sentence
+added. A background of hopes would hide the brevity penalty, and tuning would end up too short.
+"""
 
 import numpy as np
 
@@ -35,13 +39,16 @@ def _epoch(
 ) -> None:
     sums = np.empty(len(background))
     for sentence in order:
-        hope = fear = offsets[sentence]
+        hope = fear = chosen = offsets[sentence]
+        best = -np.inf
         best_hope, best_fear, hope_gain, fear_gain = -np.inf, -np.inf, 0.0, 0.0
         for candidate in range(offsets[sentence], offsets[sentence + 1]):
             for column in range(len(sums)):
                 sums[column] = background[column] + statistics[candidate, column]
             gain = np.exp(smooth_log_bleu(sums)) * sums[REFERENCE_LENGTH]
             score = model_score(features, candidate, weights)
+            if score > best:
+                chosen, best = candidate, score
             if score + gain > best_hope:
                 hope, best_hope, hope_gain = candidate, score + gain, gain
             if score - gain > best_fear:
@@ -55,6 +62,6 @@ def _epoch(
             for column in range(COPIED + 1, len(weights)):
                 weights[column] += size * (features[hope, column] - features[fear, column])
         for column in range(len(background)):
-            background[column] = BACKGROUND_DECAY * background[column] + statistics[hope, column]
+            background[column] = BACKGROUND_DECAY * background[column] + statistics[chosen, column]
         for column in range(len(weights)):
             total[column] += weights[column]

@@ -18,7 +18,7 @@ from smt_morph.tune.settings import TuningSettings
 JITTER = 0.2
 """How far, as a share, a seed moves each starting weight."""
 
-PROBES = ((-0.5, 1.0), (0.4, 0.2))
+PROBES = ((-0.9, 1.0), (0.7, 0.3))
 """Decodings on either side of the starting weights: a shift of the length penalty, and a factor on
 the penalties for reordering. One list holds little variety in length or order, and an optimiser
 that has never seen an overlong translation leaps to weights that make nothing else."""
