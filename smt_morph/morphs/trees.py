@@ -1,6 +1,6 @@
 """A word's segmentation tree, as in figure 1 of Virpioja and others (2007)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -34,7 +34,11 @@ def word_tree(segmenter: Segmenter, word: str) -> Tree:
     made of below. Only Categories-MAP has such entries; other trees are flat."""
     if word.split() != [word]:
         raise InputError(f"'{word}' is not one word")
-    return _above(segmenter, segmenter.segment([word])[0])
+    return word_trees(segmenter, [word])[0]
+
+
+def word_trees(segmenter: Segmenter, words: Sequence[str]) -> list[Tree]:
+    return [_above(segmenter, morphs) for morphs in segmenter.segment(words)]
 
 
 def _parts(segmenter: Segmenter, text: str) -> list[Morph]:

@@ -9,6 +9,8 @@ from smt_morph.support.hashing import IntTable, int_table, intern, lookup
 from smt_morph.support.jit import kernel
 from smt_morph.support.threads import chunks, thread_map
 
+WORDS_A_TASK = 16384
+
 
 class Hmm(NamedTuple):
     """Costs in nats. The word boundary is the last state of `transitions`."""
@@ -52,7 +54,7 @@ def best_tags(
         chart = np.empty(shape), np.empty(shape, np.int32), np.empty(shape, np.int8)
         _decode(words, *rows, hmm, spelt, extra, *chart, tags)
 
-    thread_map(decode, chunks(len(words.offsets) - 1, 16384), jobs)
+    thread_map(decode, chunks(len(words.offsets) - 1, WORDS_A_TASK), jobs)
     return tags
 
 

@@ -11,7 +11,7 @@ from smt_morph.morphs.gold import Gold, read_gold, score_segmenter
 from smt_morph.morphs.labels import Morph
 from smt_morph.morphs.segmenter import load_segmenter, train_segmenter
 from smt_morph.morphs.settings import SegmenterSettings
-from smt_morph.morphs.trees import word_tree
+from smt_morph.morphs.trees import word_trees
 from smt_morph.morphs.units import join_morphs, split_words
 from smt_morph.support.errors import InputError
 from smt_morph.support.storage import digest, save
@@ -77,11 +77,9 @@ def test_the_script_does_not_matter(text):
     assert other.segment([shifted(word) for word in words]) == expected
 
 
-def test_threads_do_not_change_the_model():
-    random = np.random.default_rng(0)
-    syllables = [c + v for c in "ktplms" for v in "aeiou"]
-    text = Corpus.from_sentences([map("".join, random.choice(syllables, (18_000, 4)))])
-    assert digest(train(text, jobs=1)) == digest(train(text, jobs=3))
+def test_threads_do_not_change_the_model(text, model, monkeypatch):
+    monkeypatch.setattr("smt_morph.morphs.viterbi.WORDS_A_TASK", 100)
+    assert digest(train(text, jobs=3)) == digest(model)
 
 
 @pytest.mark.parametrize("smooth", [False, True])
@@ -138,7 +136,7 @@ def test_a_tree_spells_its_word_and_holds_its_morphs(text, model):
         return [Morph(tree.text, tree.category)] * tree.surface + below
 
     words = [*text.vocabulary.words, *ODD_WORDS]
-    trees = [word_tree(model, word) for word in words]
+    trees = word_trees(model, words)
     assert [surface(tree) for tree in trees] == model.segment(words)
     assert any(part.parts and not part.surface for tree in trees for part in tree.parts)
 
