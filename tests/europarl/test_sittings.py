@@ -27,11 +27,13 @@ def test_a_paragraph_opens_the_largest_unit_that_starts_before_it():
         "",
         "<P>",
         "<P>Three.",
+        "<SPEAKER ID=3>\rFour.",
     ]
     assert list(read_paragraphs(lines)) == [
         Passage("Votes", CHAPTER, "007"),
         Passage("One.\nTwo.", SPEECH, "Ann Berg"),
         Passage("Three.", PARAGRAPH, ""),
+        Passage("Four.", SPEECH, ""),
     ]
 
 

@@ -49,7 +49,7 @@ def read_paragraphs(lines: Iterable[str]) -> Iterator[Passage]:
         if tag:
             opens = max(opens, _LEVELS[tag[1]])
             label = " ".join([*label.split(), *_LABEL.findall(line)])
-            line = line.partition(">")[2] if tag[1] == "P" else ""
+            line = line.partition(">")[2]
         if line := strip_markup(line):
             text.append(line)
 
