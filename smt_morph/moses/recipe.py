@@ -26,9 +26,9 @@ from smt_morph.ngram.settings import NgramSettings
 from smt_morph.ngram.train import train_ngrams
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import Stage, stage
-from smt_morph.system.recipe import Side, TextPlan, plan_text
 from smt_morph.system.settings import SystemSettings
 from smt_morph.system.steps import transpose
+from smt_morph.system.text_plan import Side, TextPlan, plan_text
 from smt_morph.system.translator import Translator
 from smt_morph.tune.candidates import Candidates
 from smt_morph.tune.rounds import best_weights, starting_weights
@@ -65,7 +65,7 @@ def plan_system(
         text.bitext,
         planner.alignment(),
         settings.phrases.max_length,
-        settings.phrases.smoothing == "kneser-ney",
+        moses.smoothing == "kneser-ney",
     )
     language_model, binary = planner.language_models()
     morphs = settings.segments_source, settings.segments_target

@@ -21,6 +21,8 @@ class MosesSettings(Settings):
     """By default the first of the two that is installed and can do the job."""
     language_model: Literal["lmplz", "builtin"] | None = None
     """By default `lmplz` for the models that it can estimate."""
+    smoothing: Literal["none", "kneser-ney"] = "none"
+    """Of phrase probabilities. The built-in engine smooths by default, and standard Moses not."""
     optimizer: Literal["mert", "kbmira"] = "mert"
     restarts: int = Field(default=5, ge=1)
     """MERT's starting points in each round. mert-moses.pl takes 20."""

@@ -10,8 +10,9 @@ from smt_morph.corpus.text import Corpus
 from smt_morph.support.graph import evaluate
 from smt_morph.support.settings import shipped_folder
 from smt_morph.system.preparation import Preparation
-from smt_morph.system.recipe import Side, plan_system
+from smt_morph.system.recipe import plan_system
 from smt_morph.system.settings import SystemSettings
+from smt_morph.system.text_plan import Side
 
 AWKWARD = [*AWKWARD_TOKENS, "eu'n", '"', "|0-1|", "NULL", "({"]
 
@@ -48,7 +49,7 @@ def systems(sides):
         "morph": {"units": "morph"},
         "source": {"units": "morph", "segment": "source"},
     }
-    plain = {"tuning": {"rounds": 0}, "search": {"beam": 500}}
+    plain = {"phrases": {"smoothing": "none"}, "tuning": {"rounds": 0}, "search": {"beam": 500}}
     return {
         name: evaluate(plan_system(*sides, SystemSettings.parse(values | plain), 0).translator, 1)
         for name, values in kinds.items()

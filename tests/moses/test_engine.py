@@ -177,7 +177,7 @@ def test_the_optimisers_raise_the_bleu_of_the_lists(
 @pytest.mark.parametrize(
     "settings, moses",
     [
-        ({"phrases": {"smoothing": "kneser-ney"}}, {"aligner": "fast_align"}),
+        ({}, {"aligner": "fast_align", "smoothing": "kneser-ney"}),
         ({"units": "morph"}, {"aligner": "mgiza", "decoder": "moses", "optimizer": "kbmira"}),
         ({"units": "morph", "segment": "source", "lm": {"order": 8}}, {"aligner": "giza"}),
         ({"units": "morph", "segment": "target", "lm": "varigram"}, {"aligner": "fast_align"}),
