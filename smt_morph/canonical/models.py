@@ -17,7 +17,7 @@ from smt_morph.canonical.settings import Seq2SeqSettings, TaggerSettings, Task
 from smt_morph.canonical.symbols import Symbols
 from smt_morph.corpus.text import Corpus
 from smt_morph.morphs.labels import Morph
-from smt_morph.morphs.units import Segmenter
+from smt_morph.morphs.segmenter import Segmenter
 from smt_morph.support.errors import InputError
 from smt_morph.support.storage import load, stored
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +60,11 @@ def train_canonical(
             f"no training file is in the development file's language, '{dev.language}'; "
             "name the files like ces.word.train.tsv and ces.word.dev.tsv"
         )
+    if isinstance(settings, Seq2SeqSettings) and not settings.multitask:
+        if len({data.task for data in train}) > 1:
+            log.warning(
+                "this system's network learns from %ss only; A to D learn both tasks", dev.task
+            )
     materials = Materials(train, [dev], unlabelled or {}, checkpoints)
     model = evaluate(plan_model(materials, dev, settings, seed), jobs)
     if held_out and isinstance(model, TaggerModel):
@@ -86,40 +92,42 @@ def plan_model(
     name = f"{dev.language} {dev.task}s".strip()
     own = _in_language(materials.train, dev.language)
     if isinstance(settings, TaggerSettings):
-        return stage(f"tagger for {name}", _tagger, own, dev, settings, seed, materials.checkpoints)
-
-    def network(label: str, train: list[Dataset], devs: list[Dataset], start: Any, how: Any) -> Any:
-        languages = dict.fromkeys(data.language for data in train if how.morfessor)
-        features = {each: plan_enrichment(materials, each, how, seed) for each in languages}
-        label = f"{how.architecture}{' with Morfessor' * how.morfessor} for {label}"
-        return stage(
-            label, _seq2seq, train, devs, features, start, how, seed, materials.checkpoints
-        )
+        arguments = own, dev, settings, seed, materials.checkpoints
+        return stage(f"tagger for {name}", learn_tagger, *arguments)
 
     def usable(sets: Sequence[Dataset]) -> list[Dataset]:
         same_task = [data for data in sets if data.task == dev.task]
         return list(sets) if settings.multitask else same_task or list(sets)
 
+    network = partial(_plan_network, materials, seed)
     if settings.multilingual:
-        joint = network(
-            "all languages", usable(materials.train), usable(materials.dev), None, settings
-        )
+        joint = network("all languages", usable(materials.train), usable(materials.dev), settings)
         rate = settings.learning_rate * FINE_TUNING_RATE
         changes = {"max_updates": settings.fine_tuning_updates, "learning_rate": rate}
-        return network(name, usable(own), [dev], joint, settings.model_copy(update=changes))
+        return network(name, usable(own), [dev], settings.model_copy(update=changes), joint)
     if len({data.task for data in usable(own)}) == 1:
         # With one task's data, systems C and D are E and F, and share their stages.
-        return network(
-            name, usable(own), [dev], None, settings.model_copy(update={"multitask": False})
-        )
-    both = network(
-        f"{dev.language} words and sentences",
-        own,
-        _in_language(materials.dev, dev.language),
-        None,
-        settings,
+        return network(name, usable(own), [dev], settings.model_copy(update={"multitask": False}))
+    devs = _in_language(materials.dev, dev.language)
+    both = network(f"{dev.language} words and sentences", own, devs, settings)
+    return stage(f"model for {name}", select_task, both, dev.task)
+
+
+def _plan_network(
+    materials: Materials,
+    seed: int,
+    name: str,
+    train: list[Dataset],
+    dev: list[Dataset],
+    settings: Seq2SeqSettings,
+    start: Stage[Seq2SeqModel] | None = None,
+) -> Stage[Seq2SeqModel]:
+    languages = dict.fromkeys(data.language for data in train if settings.morfessor)
+    features = {each: plan_enrichment(materials, each, settings, seed) for each in languages}
+    label = f"{settings.architecture}{' with Morfessor' * settings.morfessor} for {name}"
+    return stage(
+        label, learn_seq2seq, train, dev, features, start, settings, seed, materials.checkpoints
     )
-    return stage(f"model for {name}", _for_task, both, dev.task)
 
 
 def plan_enrichment(
@@ -137,7 +145,7 @@ def _in_language(sets: Sequence[Dataset], language: str) -> list[Dataset]:
     return [data for data in sets if data.language == language]
 
 
-def _tagger(
+def learn_tagger(
     train: list[Dataset],
     dev: Dataset,
     settings: TaggerSettings,
@@ -150,7 +158,7 @@ def _tagger(
     return train_tagger(train, dev, settings, seed, jobs, checkpoints)
 
 
-def _seq2seq(
+def learn_seq2seq(
     train: list[Dataset],
     dev: list[Dataset],
     features: dict[str, Enrichment],
@@ -166,5 +174,5 @@ def _seq2seq(
     return train_network(train, dev, segmenters, start, settings, seed, jobs, checkpoints)
 
 
-def _for_task(model: Seq2SeqModel, task: Task) -> Seq2SeqModel:
+def select_task(model: Seq2SeqModel, task: Task) -> Seq2SeqModel:
     return replace(model, task=task)

@@ -16,7 +16,7 @@ Size = Literal["small", "paper"]
 class NetworkSettings(Settings):
     """How a network is trained. The defaults are the tagger's."""
 
-    epochs: int = Field(20, ge=1)
+    epochs: int = Field(16, ge=1)
     max_updates: int | None = Field(20_000, ge=1)
     """Ends training before `epochs` on large data. The learning rate decays over what is run."""
     batch_letters: int = Field(1200, ge=1)
@@ -80,7 +80,7 @@ PAPER_SYSTEMS: dict[str, dict[str, Any]] = {
 }
 
 _PAPER = {"epochs": 50, "max_updates": None, "weight_decay": 0.0, "beam": 5, "max_letters": 100}
-_SMALL = {"weight_decay": 0.1, "beam": 5, "piece_letters": 16, "letter_dropout": 0.0}
+_SMALL = {"epochs": 20, "weight_decay": 0.1, "beam": 5, "piece_letters": 16, "letter_dropout": 0.0}
 _PRESETS: dict[tuple[str, Size], dict[str, Any]] = {
     ("gru", "paper"): _PAPER
     | {"width": 1024, "layers": 1, "dropout": 0.5, "letter_dropout": 0.3}

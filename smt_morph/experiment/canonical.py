@@ -11,7 +11,13 @@ from pydantic import Field
 from smt_morph.canonical.checkpoints import clear_checkpoints
 from smt_morph.canonical.enrichment import Enrichment
 from smt_morph.canonical.models import CanonicalModel, require_torch
-from smt_morph.canonical.recipe import Materials, plan_enrichment, plan_model
+from smt_morph.canonical.recipe import (
+    Materials,
+    learn_seq2seq,
+    learn_tagger,
+    plan_enrichment,
+    plan_model,
+)
 from smt_morph.canonical.rows import Dataset, output_rows
 from smt_morph.canonical.scoring import compare_f1, row_statistics, scores, scores_by_category
 from smt_morph.canonical.settings import CanonicalSettings, Seq2SeqSettings, Size, system_settings
@@ -28,6 +34,7 @@ from smt_morph.experiment.inputs import Unkeyed
 from smt_morph.experiment.outcome import Outcome
 from smt_morph.experiment.plan import Request
 from smt_morph.experiment.results import RESULTS, Run
+from smt_morph.experiment.scheduler import UNSHARED
 from smt_morph.support.errors import InputError, suggestion
 from smt_morph.support.graph import Stage, stage
 from smt_morph.support.settings import Settings
@@ -58,6 +65,10 @@ def guess_test_set(model: CanonicalModel, test: Dataset, jobs: int | None = None
     analyses = model.analyse(test.inputs, jobs)
     rows = Vocabulary.of(output_rows(test.inputs, analyses))
     return Guesses(rows, row_statistics(test.analyses, analyses))
+
+
+# PyTorch's results depend on its number of threads.
+UNSHARED.update({learn_tagger, learn_seq2seq, guess_test_set})
 
 
 class Trial(NamedTuple):
