@@ -127,7 +127,7 @@ def _cost(counts: np.ndarray, letter_counts: np.ndarray, words: int, weight: flo
         weight * _code_length(np.append(counts, words))
         + _log_choose(counts.sum() - 1, morphs - 1)
         + _code_length(np.append(letter_counts, morphs))
-        + _log_choose(letters + morphs - 1, np.count_nonzero(letter_counts))
+        + _log_choose(letters + morphs - 1, np.sum(letter_counts > 0))
         - lgamma(morphs + 1)
     )
 
@@ -181,7 +181,7 @@ def _optimize(
         while depth:
             end = pending[depth - 1]
             slot = find_slot(nodes.keys, substring_key(words, start, end))
-            count = np.int64(nodes.counts[slot])
+            count = int(nodes.counts[slot])
             _add(nodes, words, start, end, -count, stack)
             cut = _best_cut(nodes, words, prices, start, end, count, stack)
             nodes.cuts[slot] = cut

@@ -110,6 +110,7 @@ def _contexts(tokens: Tokens, lexicon: Lexicon) -> list[np.ndarray]:
     """Every use of an entry in a word type, at any depth, with its left and right neighbour."""
     seen_as, is_pair = as_neighbours(lexicon), lexicon.is_pair
     beside = seen_as[tokens.entries]
+    levels: list[tuple[np.ndarray, ...]]
     levels = [(tokens.entries, tokens.before(beside, EDGE), tokens.after(beside, EDGE))]
     while len(pairs := np.flatnonzero(is_pair[levels[-1][0]])):
         entries, left, right = (column[pairs] for column in levels[-1])

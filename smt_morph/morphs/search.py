@@ -3,9 +3,9 @@
 import numpy as np
 
 from smt_morph.morphs.changes import join_neighbours, split_entries
-from smt_morph.morphs.estimate import ALLOWED, estimate
+from smt_morph.morphs.estimate import ALLOWED, Estimates, estimate
 from smt_morph.morphs.labels import NON, STM
-from smt_morph.morphs.lexicon import BOUNDARY, Lexicon, expand, read_tokens
+from smt_morph.morphs.lexicon import BOUNDARY, Lexicon, Tokens, expand, read_tokens
 from smt_morph.morphs.spellings import FREE, INSIDE, Spellings, fixed, morph_spans, opens_word
 from smt_morph.morphs.viterbi import Hmm, best_tags
 from smt_morph.support.progress import task
@@ -17,6 +17,11 @@ TAGGINGS, JOINS, SPLITS, RESEGMENTINGS = 3, 4, 3, 2
 
 class Search:
     """A tagged segmentation with its lexicon and probabilities, which each step keeps in accord."""
+
+    tags: np.ndarray
+    tokens: Tokens
+    lexicon: Lexicon
+    model: Estimates
 
     def __init__(
         self,

@@ -34,7 +34,7 @@ class Segmentation:
 
     def segment(self, words: Sequence[str]) -> list[list[Morph]]:
         numbers = self.words.ids(words)
-        unseen = [words[place] for place in np.flatnonzero(numbers < 0)]
+        unseen = [words[place] for place in np.flatnonzero(numbers < 0).tolist()]
         guesses = iter(self._guess(unseen) if unseen else ())
         starts, ends = (
             self.morphs.offsets[numbers].tolist(),

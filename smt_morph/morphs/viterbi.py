@@ -125,8 +125,8 @@ def _decode(
                             origins[end, state] = start
                 if words.cuts[first + end] == FORCED:
                     break
-        place, state = length, np.int64(previous[length, boundary])
+        place, state = length, int(previous[length, boundary])
         while place > 0:
-            place = np.int64(origins[place, state])
+            place = int(origins[place, state])
             tags[first + place] = state
-            state = np.int64(previous[place, state])
+            state = int(previous[place, state])
