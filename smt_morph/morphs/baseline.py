@@ -127,7 +127,7 @@ def _cost(counts: np.ndarray, letter_counts: np.ndarray, words: int, weight: flo
         weight * _code_length(np.append(counts, words))
         + _log_choose(counts.sum() - 1, morphs - 1)
         + _code_length(np.append(letter_counts, morphs))
-        + _log_choose(letters + morphs - 1, np.sum(letter_counts > 0))
+        + _log_choose(letters + morphs - 1, int(np.count_nonzero(letter_counts)))
         - lgamma(morphs + 1)
     )
 
