@@ -21,8 +21,9 @@ from smt_morph.moses.settings import MosesSettings
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import Stage, stage
 from smt_morph.system.preparation import Preparation
-from smt_morph.system.recipe import Side, SystemPlan, plan_system
+from smt_morph.system.recipe import SystemPlan, plan_system
 from smt_morph.system.settings import SystemSettings
+from smt_morph.system.text_plan import Side
 
 SEED = 0
 SHORT_SECONDS = 5.0
@@ -73,9 +74,9 @@ class Bench:
         texts = self.text(train, language), self.text("dev", language)
         return Side(language, Preparation(language), *texts)
 
-    def plan(self, units: str, train: str = "train") -> SystemPlan:
+    def plan(self, units: str, train: str = "train", **changes: object) -> SystemPlan:
         sides = self.side(self.source, train), self.side(self.target, train)
-        return plan_system(*sides, SystemSettings.parse({"units": units}), SEED)
+        return plan_system(*sides, SystemSettings.parse({"units": units, **changes}), SEED)
 
     def moses_plan(self, units: str, **choices: object) -> moses_recipe.MosesPlan | None:
         """None if a program that it needs is absent."""
@@ -122,7 +123,7 @@ class Bench:
         """Time a command. The folder `fresh` is removed before each run."""
         streams = stdin or Path(os.devnull), self.output
         runs: list[Usage] = []
-        while not runs or (len(runs) < self.repeats and runs[-1].wall_seconds < SHORT_SECONDS):
+        while not runs or (len(runs) < self.repeats and runs[-1].cpu_seconds < SHORT_SECONDS):
             if fresh:
                 shutil.rmtree(fresh, ignore_errors=True)
             arguments = list(map(str, command)), *streams, {**os.environ, **variables}

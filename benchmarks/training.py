@@ -64,7 +64,8 @@ def phrases(bench: Bench) -> Iterator[Row]:
     """Extraction, scoring and reordering from one alignment, against Moses' steps 4 to 7."""
     stages, peer = bench.stages, "Moses, steps 4–7"
     for units in bench.units:
-        task, plan = f"phrase table, {units}s", bench.plan(units)
+        task = f"phrase table, {units}s"
+        plan = bench.plan(units, phrases={"smoothing": "none"})  # Moses' default
         ours = stages.usage(plan.table, plan.table.inputs())
         yield Row(task, API, ours, {"pairs": len(stages.value(plan.table).entries.scores)})
         if not (moses := bench.moses_plan(units)):
