@@ -13,7 +13,7 @@ from smt_morph.ngram.score import score_text
 from smt_morph.support.graph import stage
 
 LMPLZ_MEMORY = "200M"
-"""Enough for a few million tokens. With its default, 80% of all, lmplz is slower."""
+"""Enough for a few million tokens. With gigabytes, as by default, lmplz is slower."""
 VARIKN_RUNS = ((0.02, True), (0.005, False), (0.005, True), (0.003, True))
 """Its growing scale, and whether it tunes its discounts."""
 

@@ -36,7 +36,7 @@ def read_large_corpus(path: str | Path, encoding: str = "utf-8") -> Corpus:
     # All white space but the plain space is unprintable, so `str.split` still says what separates.
     lines = (s if s.isprintable() else " ".join(s.split()) for s in read_lines(path, encoding))
     numbers, room, word_count = int_table(0), 0, 0
-    spellings, tokens, lengths = [np.empty(0, np.uint8)], [], []
+    spellings, tokens, lengths = ([np.empty(0, kind)] for kind in (np.uint8, np.int32, np.int64))
     while block := list(islice(lines, BLOCK_LINES)):
         text = Vocabulary.of(block).spelling
         if word_count + len(text) // 2 > room:
