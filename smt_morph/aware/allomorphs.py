@@ -17,10 +17,9 @@ FREQUENT_LABELS = 300
 ENDING_LETTERS = 2
 
 
-def allomorph_classes(text: Corpus, stem_letters: int) -> TokenClasses:
-    """Stems that begin alike form a class, and so do the variants of a suffix."""
+def allomorph_classes(text: Corpus, variants: dict[str, str], stem_letters: int) -> TokenClasses:
+    """Stems that begin alike form a class, and so do the `variants` of a suffix."""
     texts, categories, _ = read_labels(text.vocabulary)
-    variants = suffix_variants(text, texts, categories == SUF)
     names = [
         f"-{variants.get(morph, morph)}" if category == SUF else morph[:stem_letters]
         for morph, category in zip(texts, categories.tolist())
@@ -45,26 +44,18 @@ def ending_classes(text: Corpus, allomorphs: TokenClasses | None) -> TokenClasse
     return _classes(text.vocabulary, names)
 
 
-def stem_classes(text: Corpus, allomorphs: TokenClasses) -> TokenClasses:
-    classes = allomorphs.classes.copy()
-    classes[read_labels(text.vocabulary)[1] == SUF] = -1
-    return TokenClasses(text.vocabulary, allomorphs.names, classes)
-
-
 def as_classes(text: Corpus, classes: TokenClasses) -> Corpus:
-    tokens = classes.classes[text.tokens]
-    from smt_morph.support.ragged import offsets_of
-
-    return Corpus(classes.names, tokens[tokens >= 0], offsets_of(tokens >= 0)[text.offsets])
+    return Corpus(classes.names, classes.classes[text.tokens], text.offsets)
 
 
-def suffix_variants(text: Corpus, texts: list[str], is_suffix: np.ndarray) -> dict[str, str]:
+def suffix_variants(text: Corpus) -> dict[str, str]:
     """For suffixes such as -ssä, the commoner one that they vary, such as -ssa.
 
     Variants differ by one letter put for another, and follow different morphs. So may two unrelated
     suffixes, so the exchange of letters must be one that makes at least three such pairs.
     """
-    followers = np.flatnonzero(is_suffix[text.tokens[1:]]) + 1
+    texts, categories, _ = read_labels(text.vocabulary)
+    followers = np.flatnonzero(categories[text.tokens[1:]] == SUF) + 1
     pairs = np.unique(text.tokens[followers].astype(np.int64) << 32 | text.tokens[followers - 1])
     hosts: dict[str, set[str]] = defaultdict(set)
     for suffix, host in zip((pairs >> 32).tolist(), (pairs & 0xFFFFFFFF).tolist()):

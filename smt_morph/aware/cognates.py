@@ -5,12 +5,12 @@ Its sentences are the corpus's cognates: linked words that are spelt alike.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import log
 from typing import NamedTuple
 
 import numpy as np
 
 from smt_morph.align.links import Alignment
-from smt_morph.aware.neighbours import linked_words
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.decoder import decode
@@ -23,14 +23,22 @@ from smt_morph.phrases.train import train_phrases
 from smt_morph.support.ragged import offsets_of, row_of_items
 from smt_morph.support.storage import stored
 
-LEAST_SIMILARITY = 0.5
+LEAST_SIMILARITY = 0.55
 LEAST_COGNATES = 20
-LETTERS = range(4, 41)
-"""The lengths of the words learnt from: shorter ones are alike by chance."""
+SHORTEST_COGNATE = 3
+LONGEST_WORD = 40
+COUNT_WEIGHT = 0.1
 SPELLINGS = 8
 SEARCH = SearchSettings(beam=10, distortion_limit=0, table_limit=8)
 START, END = "<start", "end>"
-WEIGHTS = [1, -0.45, 0.0, 0, 0, 0, 0, 0, 0, 0, 0.3, 0.05, 0.5, 0.05, 0.4]
+WEIGHTS = {
+    "WordPenalty0": [-0.45],
+    "TranslationModel0": [0.3, 0.05, 0.5, 0.05],
+    "LM0": [0.35],
+    "UnknownWordPenalty0": [1.0],
+}
+"""Set, not tuned: the system's own tuning decides how far to trust the result."""
+LOWEST_SCORE = -50.0
 
 
 class Spelling(NamedTuple):
@@ -49,11 +57,12 @@ class LetterModel:
 
     def translate(self, words: Sequence[str], jobs: int | None = None) -> list[Spelling]:
         """The best spellings of each word in the other language, and the word's own."""
+        words = list(filter(is_spelt, words))
         lists = decode(self.model, self.weights, _letters(words), SEARCH, SPELLINGS, jobs=jobs)
         rows = row_of_items(lists.offsets)
-        scores = np.maximum(lists.scores, -50)
+        scores = np.maximum(lists.scores, LOWEST_SCORE)
         behind = scores - scores[lists.offsets[rows]]
-        found = {}
+        found: dict[tuple[int, str], Spelling] = {}
         for row, letters, *values in zip(rows, lists.target.sentences(), scores, behind):
             if text := "".join(letter for letter in letters if len(letter) == 1):
                 found.setdefault((row, text), Spelling(words[row], text, *values))
@@ -63,23 +72,14 @@ class LetterModel:
         return list(found.values())
 
 
+def is_spelt(word: str) -> bool:
+    """Whether letters alone make the word. A number or a code must never be changed."""
+    return word.replace("-", "").isalpha() and len(word) <= LONGEST_WORD
+
+
 def train_letters(words: Bitext, links: Alignment, jobs: int | None = None) -> LetterModel | None:
     """None if the languages share too few cognates to learn from."""
-    from rapidfuzz.distance import Levenshtein
-
-    sources, targets, counts = linked_words(words, links)
-    # A word's best partner by count and likeness, and any other that is as often linked to it.
-    source_words, target_words = words.source.vocabulary.words, words.target.vocabulary.words
-    pairs = [
-        (source, target)
-        for source, target in zip(
-            map(source_words.__getitem__, sources.tolist()),
-            map(target_words.__getitem__, targets.tolist()),
-        )
-        if len(source) in LETTERS
-        and len(target) in LETTERS
-        and Levenshtein.normalized_similarity(source, target) >= LEAST_SIMILARITY
-    ]
+    pairs = _cognates(words, links)
     if len(pairs) < LEAST_COGNATES:
         return None
     cognates = Bitext(*map(_letters, zip(*pairs)))
@@ -89,8 +89,31 @@ def train_letters(words: Bitext, links: Alignment, jobs: int | None = None) -> L
         PhraseSettings(max_length=6, smoothing="kneser-ney"),
         jobs=jobs,
     )
-    spelling = train_ngrams(_letters(target_words), NgramSettings(order=7), jobs)
-    return LetterModel(plain_model(table, spelling), np.array(WEIGHTS, float))
+    spelling = train_ngrams(_letters(words.target.vocabulary.words), NgramSettings(order=7), jobs)
+    model = plain_model(table, spelling)
+    weights = [
+        WEIGHTS.get(name, [0.0] * len(group)) for name, group in model.feature_groups.items()
+    ]
+    return LetterModel(model, np.concatenate(weights))
+
+
+def _cognates(words: Bitext, links: Alignment) -> list[tuple[str, str]]:
+    """Each source word with the most similar of the words that it is linked to, if any is."""
+    from rapidfuzz.distance import Levenshtein
+
+    pair = row_of_items(links.offsets)
+    sources = words.source.tokens[words.source.offsets[pair] + links.source].astype(np.int64)
+    targets = words.target.tokens[words.target.offsets[pair] + links.target]
+    linked, counts = np.unique(sources << 32 | targets, return_counts=True)
+    best: dict[str, tuple[float, str]] = {}
+    for key, count in zip(linked.tolist(), counts.tolist()):
+        source = words.source.vocabulary.words[key >> 32]
+        target = words.target.vocabulary.words[key & 0xFFFFFFFF]
+        similarity = Levenshtein.normalized_similarity(source, target)
+        if similarity >= LEAST_SIMILARITY and len(source) >= SHORTEST_COGNATE and is_spelt(source):
+            merit = similarity + COUNT_WEIGHT * log(count), target
+            best[source] = max(merit, best.get(source, merit))
+    return [(source, target) for source, (_, target) in best.items() if is_spelt(target)]
 
 
 def _letters(words: Iterable[str]) -> Corpus:
@@ -101,7 +124,9 @@ def _edit_links(pairs: Sequence[tuple[str, str]]) -> Alignment:
     """Letters that the shortest edit keeps or replaces are linked, and so are the words' edges."""
     from rapidfuzz.distance import Levenshtein
 
-    sources, targets, counts = [], [], []
+    sources: list[int] = []
+    targets: list[int] = []
+    counts = []
     for source, target in pairs:
         before = len(sources)
         for edit in Levenshtein.opcodes(f"^{source}$", f"^{target}$"):

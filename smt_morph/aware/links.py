@@ -5,7 +5,7 @@ import numpy as np
 from smt_morph.align.links import Alignment
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
-from smt_morph.morphs.units import Segmenter, read_labels
+from smt_morph.morphs.units import Segmenter, word_offsets
 from smt_morph.support.ragged import offsets_of, places_in_rows, row_of_items
 
 
@@ -34,13 +34,7 @@ def project(word_links: Alignment, morphs: Bitext) -> Alignment:
 
 def _morphs_of(text: Corpus, sentence: np.ndarray, word: np.ndarray) -> tuple[np.ndarray, ...]:
     """Where in its sentence each of these words starts, and how many morphs it has."""
-    starts = word_starts(text)
+    starts = word_offsets(text)
     number = np.searchsorted(starts, text.offsets)[sentence] + word
     first, length = starts[number] - text.offsets[sentence], starts[number + 1] - starts[number]
     return first.astype(np.int32), length.astype(np.int32)
-
-
-def word_starts(text: Corpus) -> np.ndarray:
-    """The position of each word's first morph, and last the end of the text."""
-    ends_word = read_labels(text.vocabulary)[2]
-    return np.append(0, np.flatnonzero(ends_word[text.tokens]) + 1)

@@ -16,15 +16,17 @@ class AwareSettings(Settings):
     """Variants of a morph count as one in alignment, and in two more lexical weights."""
     stem_letters: int = Field(5, ge=1)
     """Stems that agree in this many first letters are variants."""
+    fronting: bool = True
+    """In a language that needs far fewer words than the other, each word's last suffix is
+    translated as if it stood before the word."""
     word_boundaries: bool = True
     """Phrases are measured in words, and scored for where they cut words."""
     word_lm: bool = True
     """A language model of whole words, which also counts those that it has never seen."""
     ending_lm: bool = True
     """A long language model of the frequent morphs, with only the endings of the others."""
-    stem_lm: bool = False
     backoff: bool = True
-    """A rare word or morph may be translated as the known ones that it most resembles."""
+    """A rare morph may be translated as the known ones that begin like it."""
     cognates: bool = True
     """A rare word may be translated letter by letter, as the corpus's cognates teach."""
     rare: int = Field(3, ge=0)

@@ -36,8 +36,7 @@ def search(
     if as_json:
         print_json(found.figures())
     else:
-        morphs = translator.model.source_morphs, translator.model.target_morphs
-        print_matches(found, morphs, examples)
+        print_matches(found, translator.model, examples)
 
 
 @app.command()

@@ -68,7 +68,7 @@ def _decode_batch(
     places = np.arange(len(sentences.tokens) + 1)
     if model.source_morphs and settings.distortion_unit == "word":
         places = offsets_of(read_labels(sentences.vocabulary)[2][sentences.tokens])
-    batch = collect_options(model, sentences, supplement, weights, settings.table_limit)
+    batch = collect_options(model, sentences, supplement, weights, settings)
 
     # Context can raise a phrase's score by several nats. A wider beam waits for more of that.
     optimism = sum(abs(scorer.weight) for scorer in batch.scorers) * log(settings.beam)

@@ -7,7 +7,7 @@ import numpy as np
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.model import TABLE, TOKENS
 from smt_morph.decode.scorers import Scorer, isolated_state, step, weigh
-from smt_morph.decode.settings import WINDOW
+from smt_morph.decode.settings import WINDOW, SearchSettings
 from smt_morph.ngram.model import EMPTY_CONTEXT, advance
 from smt_morph.phrases.table import ROOT, Entries, PhraseTable, SourceTrie, child
 from smt_morph.support.heap import HEAP, keep_best, pop
@@ -17,6 +17,8 @@ from smt_morph.support.ragged import offsets_of
 SHORTLIST = 3
 """A frequent phrase has thousands of translations. Only this many times the table limit are scored
 with the language models; they are picked with unigram probabilities instead."""
+BEAM_PER_SHORTLIST = 12
+"""A wider beam lengthens the shortlist, so that a very wide one chooses exactly as Moses does."""
 UNIGRAM_SHARE = 0.8
 """In context, a token costs about this share of its unigram log-probability."""
 
@@ -41,12 +43,16 @@ def best_entries(
     nodes: np.ndarray,
     weights: np.ndarray,
     scorers: tuple[Scorer, ...],
-    limit: int,
+    settings: SearchSettings,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each node's best entries by their score out of context, best first, and their offsets."""
+    limit = settings.table_limit
     offsets = offsets_of(np.minimum(trie.first_entry[nodes + 1] - trie.first_entry[nodes], limit))
     chosen = np.empty(offsets[-1], np.int64)
-    heaps = np.empty(SHORTLIST * limit, HEAP), np.empty(limit, HEAP)
+    heaps = (
+        np.empty(max(SHORTLIST, settings.beam // BEAM_PER_SHORTLIST) * limit, HEAP),
+        np.empty(limit, HEAP),
+    )
     _choose(trie.first_entry, entries, nodes, weights, scorers, *heaps, chosen)
     return chosen, offsets
 

@@ -10,6 +10,7 @@ from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.decode.prefixes import Prefixes, word_prefixes
 from smt_morph.decode.scorers import Scorer
 from smt_morph.decode.spelling import spell
+from smt_morph.morphs.fronting import restore_endings
 from smt_morph.morphs.labels import SUF, Morph, word_labels
 from smt_morph.morphs.units import join_morphs, read_labels
 from smt_morph.ngram.model import UNKNOWN, NgramModel
@@ -24,7 +25,15 @@ COPY_PENALTY = -100.0
 """The `COPIED` feature's value for each unknown token. Its weight is 1, and is never tuned."""
 TUNED = slice(COPIED + 1, None)
 
-UNTUNED_TABLE = dict(zip(MOSES_SCORES, (0.9, 0.6, 1.0, 0.3))) | {"cuts one word": -0.5}
+UNTUNED_TABLE = dict(zip(MOSES_SCORES, (0.9, 0.6, 1.0, 0.3))) | {
+    "lex2(f|e)": 0.3,
+    "lex2(e|f)": 0.3,
+    "cuts source word": -0.5,
+    "cuts target word": -0.7,
+    "cuts one word": -0.7,
+    "count=1": -1.0,
+    "share(alignment 2)": 0.5,
+}
 """Untuned weights are typical tuned ones, also in scale, which keeps the first step of tuning short."""
 
 UNCHANGED = "unchanged"
@@ -58,9 +67,7 @@ class TargetModel:
     @cached_property
     def _class_ids(self) -> np.ndarray:
         assert self.classes
-        by_token = np.append(self.ngrams.ids(self.classes.names.words), np.int32(-4))[
-            self.classes.classes
-        ]
+        by_token = self.ngrams.ids(self.classes.names.words)[self.classes.classes]
         return np.append(by_token, np.int32(UNKNOWN))  # the last stands for token -1
 
     @cached_property
@@ -76,6 +83,9 @@ class Model:
     source_morphs: bool = False
     """Whether source tokens are morph labels and not words."""
     target_morphs: bool = False
+    source_fronted: bool = False
+    """Whether each source word's last suffix stands before it."""
+    target_fronted: bool = False
     supplement_scores: dict[str, float] = field(default_factory=dict)
     """The scores that a supplement has after the table's, with their untuned weights."""
 
@@ -124,13 +134,17 @@ class Model:
 
     def join(self, target: Corpus) -> Corpus:
         """Output as words."""
-        return join_morphs(target) if self.target_morphs else target
+        if not self.target_morphs:
+            return target
+        return join_morphs(restore_endings(target, self.target_fronted))
 
     def spell(self, tokens: Vocabulary) -> np.ndarray:
         if not self.target_morphs:
             return spell(tokens.words)
         texts, categories, ends_word = read_labels(tokens)
-        return spell(texts, ends_word, categories == SUF)
+        return spell(
+            texts, ends_word, (categories == SUF) & (ends_word | (not self.target_fronted))
+        )
 
     def scorers(self, weights: np.ndarray, new_tokens: Vocabulary) -> tuple[Scorer, ...]:
         """The language models, over the table's target tokens followed by `new_tokens`."""

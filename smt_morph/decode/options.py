@@ -9,6 +9,7 @@ from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.decode.lookup import Matches, best_entries, find_matches
 from smt_morph.decode.model import COPIED, COPY_PENALTY, PHRASES, REORDERING, TABLE, TOKENS, Model
 from smt_morph.decode.scorers import Scorer, isolated_state, step, weigh
+from smt_morph.decode.settings import SearchSettings
 from smt_morph.phrases.table import NEXT, Entries, PhraseTable
 from smt_morph.support.hashing import combine
 from smt_morph.support.jit import inline, kernel
@@ -71,7 +72,7 @@ def collect_options(
     sentences: Corpus,
     supplement: PhraseTable | None,
     weights: np.ndarray,
-    limit: int,
+    settings: SearchSettings,
 ) -> Batch:
     """Options from the model's table, from a `supplement` with the same scores, and by copying
     the tokens that neither can translate alone."""
@@ -92,7 +93,7 @@ def collect_options(
         if table is supplement:
             pool = number(table.target_vocabulary.words)[entries.target_pool]
             entries = entries._replace(target_pool=pool)
-        found.append(_look_up(table, entries, sentences, weights, scorers, limit))
+        found.append(_look_up(table, entries, sentences, weights, scorers, settings))
     found.append(_copy_the_rest(found, number(copies)[sentences.tokens], len(weights)))
     options = _assemble(found, sentences.offsets, weights, scorers)
     copied = options.features[:, model.copy_columns()].any(axis=1)
@@ -105,11 +106,11 @@ def _look_up(
     sentences: Corpus,
     weights: np.ndarray,
     scorers: tuple[Scorer, ...],
-    limit: int,
+    settings: SearchSettings,
 ) -> _Found:
     matches = find_matches(table, sentences)
     nodes, phrase = np.unique(matches.node, return_inverse=True)
-    chosen, offsets = best_entries(table.trie, entries, nodes, weights, scorers, limit)
+    chosen, offsets = best_entries(table.trie, entries, nodes, weights, scorers, settings)
     lengths = entries.target_length[chosen].astype(np.int64)
     tokens = entries.target_pool[spans(entries.target_start[chosen], lengths)[0]]
     features = np.zeros((len(chosen), len(weights)), np.float32)

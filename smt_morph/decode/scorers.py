@@ -41,8 +41,6 @@ class Step(NamedTuple):
 @inline
 def step(scorer: Scorer, state: int, token: int) -> Step:
     if not scorer.whole_words:
-        if scorer.ids[token] == -4:
-            return Step(0.0, 0.0, 0.0, state)
         return _step_by_id(scorer, state, scorer.ids[token])
     context, prefix = state & 0xFFFFFFFF, state >> 32
     ends_word = scorer.spelling[token].ends_word

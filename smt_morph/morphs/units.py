@@ -66,6 +66,12 @@ def word_places(labels: Corpus) -> np.ndarray:
     return (words_before[:-1] - sentence_starts).astype(np.int32)
 
 
+def word_offsets(labels: Corpus) -> np.ndarray:
+    """The position of each word's first morph, and last the end of the text."""
+    words_before = _words_before(labels, read_labels(labels.vocabulary)[2])
+    return np.flatnonzero(np.diff(words_before, prepend=-1))
+
+
 def _words_before(labels: Corpus, ends_word: np.ndarray) -> np.ndarray:
     """How many words have ended before each token, and before the end of the corpus."""
     ends = ends_word[labels.tokens]

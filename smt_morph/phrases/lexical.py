@@ -10,12 +10,12 @@ from smt_morph.phrases.sides import LinkedSide
 from smt_morph.support.ragged import row_of_items
 
 
-def running_log_weights(side: LinkedSide, types: np.ndarray, other_types: np.ndarray) -> np.ndarray:
-    """For each position of `side`, the summed log weights of the tokens before it.
+def log_weights(side: LinkedSide, other: LinkedSide) -> np.ndarray:
+    """The logarithm of the weight of each position of `side`.
 
-    `types` and `other_types` say what each position of the two sides counts as. A token's weight is
-    the mean of w(token | partner) over its partners, or w(token | nothing) if it has none.
+    It is the mean of w(token | partner) over its partners, or w(token | nothing) if it has none.
     """
+    types, other_types = side.tokens, other.tokens
     linked, partners = row_of_items(side.first_link), other_types[side.partner]
     keys = (partners.astype(np.int64) << 32) | types[linked]
     _, link_type, together = np.unique(keys, return_inverse=True, return_counts=True)
@@ -27,4 +27,8 @@ def running_log_weights(side: LinkedSide, types: np.ndarray, other_types: np.nda
     weights = sums / np.maximum(links, 1)
     alone = types[links == 0]
     weights[links == 0] = np.bincount(alone)[alone] / len(alone)
-    return np.concatenate([[0.0], np.cumsum(np.log(weights))])
+    return np.log(weights)
+
+
+def both_log_weights(source: LinkedSide, target: LinkedSide) -> tuple[np.ndarray, np.ndarray]:
+    return log_weights(source, target), log_weights(target, source)

@@ -6,7 +6,6 @@ import numpy as np
 
 from smt_morph.ngram.kneser_ney import modified_discounts
 from smt_morph.phrases.count import ORIENTATIONS, Pairs, row_counts
-from smt_morph.phrases.lexical import running_log_weights
 from smt_morph.phrases.sides import LinkedSide
 
 Column = Callable[[Pairs], np.ndarray]
@@ -58,12 +57,9 @@ def kneser_ney(batches: Sequence[Pairs], predicted: PhraseOf, given: PhraseOf) -
     return column
 
 
-def lexical_weights(
-    source: LinkedSide, target: LinkedSide, source_types: np.ndarray, target_types: np.ndarray
-) -> tuple[Column, Column]:
-    """lex(f|e) and lex(e|f), with each position counted as its item of the types."""
-    before_source = running_log_weights(source, source_types, target_types)
-    before_target = running_log_weights(target, target_types, source_types)
+def lexical_weights(source: np.ndarray, target: np.ndarray) -> tuple[Column, Column]:
+    """lex(f|e) and lex(e|f), from the log weights of each side's positions."""
+    before_source, before_target = (np.append(0.0, np.cumsum(side)) for side in (source, target))
     return (
         lambda p: before_source[p.inverse_start + p.source_length] - before_source[p.inverse_start],
         lambda p: before_target[p.target_start + p.target_length] - before_target[p.target_start],

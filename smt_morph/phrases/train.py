@@ -9,6 +9,7 @@ from smt_morph.corpus.parallel import Bitext
 from smt_morph.phrases import scores
 from smt_morph.phrases.count import Pairs, count_pairs, row_counts
 from smt_morph.phrases.extract import extract
+from smt_morph.phrases.lexical import both_log_weights
 from smt_morph.phrases.scores import Column, source_phrase, target_phrase
 from smt_morph.phrases.settings import PhraseSettings
 from smt_morph.phrases.sides import LinkedSide, linked_sides, pooled
@@ -97,7 +98,8 @@ def _columns(
     alignments: int,
     settings: PhraseSettings,
 ) -> dict[str, Column]:
-    lexical = scores.lexical_weights(source, target, source.tokens, target.tokens)
+    own_weights = zip(traits[0].log_weights, traits[1].log_weights)
+    lexical = scores.lexical_weights(*(next(own_weights, None) or both_log_weights(source, target)))
     if settings.smoothing == "kneser-ney":
         inverse = scores.kneser_ney(batches, source_phrase, given=target_phrase)
         direct = scores.kneser_ney(batches, target_phrase, given=source_phrase)
@@ -106,13 +108,9 @@ def _columns(
         direct = scores.relative_frequency(batches, given=source_phrase)
     columns = dict(zip(MOSES_SCORES, (inverse, lexical[0], direct, lexical[1])))
 
-    if any(side.classes is not None for side in traits):
-        classes = [
-            side.tokens if known.classes is None else known.classes[side.tokens]
-            for side, known in zip((source, target), traits)
-        ]
-        names = "class-lex(f|e)", "class-lex(e|f)"
-        columns.update(zip(names, scores.lexical_weights(source, target, *classes)))
+    for number, weights in enumerate(own_weights, 2):
+        names = f"lex{number}(f|e)", f"lex{number}(e|f)"
+        columns.update(zip(names, scores.lexical_weights(*weights)))
     if any(side.ends_word is not None for side in traits):
         columns.update(scores.word_cuts(source, target))
     for count in range(1, settings.count_indicators + 1):

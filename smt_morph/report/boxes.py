@@ -9,6 +9,7 @@ from rich.text import Text
 from smt_morph.morphs.labels import parse_label
 
 if TYPE_CHECKING:
+    from smt_morph.decode.model import Model
     from smt_morph.report.search import PhraseMatches
     from smt_morph.report.traces import StudiedSentence, TracedSentence
 
@@ -33,7 +34,10 @@ def print_study(studied: "StudiedSentence") -> None:
     _print(Text())
 
 
-def print_matches(found: "PhraseMatches", morphs: tuple[bool, bool], examples: bool) -> None:
+def print_matches(found: "PhraseMatches", model: "Model", examples: bool) -> None:
+    morphs = model.source_morphs, model.target_morphs
+    # Fronted morphs do not spell their word, so they are kept apart.
+    joints = "+" * model.source_fronted, "+" * model.target_fronted
     for pair in found.pairs:
         source, target = map(_tokens, (pair.source, pair.target), morphs)
         figures = [f"{name} {score:.3g}" for name, score in pair.scores.items()]
@@ -41,8 +45,12 @@ def print_matches(found: "PhraseMatches", morphs: tuple[bool, bool], examples: b
             figures.insert(0, f"{pair.extractions:,}×")
         _print(Text.assemble(source, "  →  ", target), Text(f"    {'  '.join(figures)}"))
         if examples and (seen := pair.example):
-            _print(_in_context(seen.source, seen.source_start, len(pair.source), morphs[0]))
-            _print(_in_context(seen.target, seen.target_start, len(pair.target), morphs[1]))
+            _print(
+                _in_context(seen.source, seen.source_start, len(pair.source), morphs[0], joints[0])
+            )
+            _print(
+                _in_context(seen.target, seen.target_start, len(pair.target), morphs[1], joints[1])
+            )
     _print(Text(f"{len(found.pairs):,} of {found.total:,} phrase pairs", "bold"))
 
 
@@ -59,13 +67,15 @@ def _tokens(tokens: Sequence[str], morphs: bool) -> Text:
     return Text(" ").join(map(label if morphs else Text, tokens))
 
 
-def _in_context(sentence: list[str], start: int, length: int, morphs: bool) -> Text:
+def _in_context(sentence: list[str], start: int, length: int, morphs: bool, joint: str) -> Text:
     """The sentence as words, with the phrase in brackets."""
 
     def spelt(tokens: list[str]) -> str:
         if not morphs:
             return "".join(f"{token} " for token in tokens)
-        return "".join(morph.text + " " * ends for morph, ends in map(parse_label, tokens))
+        return "".join(
+            morph.text + (" " if ends else joint) for morph, ends in map(parse_label, tokens)
+        )
 
     end = start + length
     first, last = max(0, start - CONTEXT_TOKENS), end + CONTEXT_TOKENS

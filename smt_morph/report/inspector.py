@@ -14,7 +14,7 @@ import numpy as np
 
 from smt_morph.corpus.text import Corpus
 from smt_morph.experiment.results import Run
-from smt_morph.morphs.trees import word_tree
+from smt_morph.morphs.trees import word_trees
 from smt_morph.morphs.units import Segmenter
 from smt_morph.phrases.lookup import pair_counts
 from smt_morph.phrases.table import MOSES_SCORES
@@ -147,7 +147,7 @@ class Inspector:
 
     def _word_trees(self, name: str, language: str, segmenter: Segmenter) -> Part:
         words = sorted(self._start(self._test_text(language)).compact().vocabulary.words)
-        return {"name": name, "trees": self._json([word_tree(segmenter, word) for word in words])}
+        return {"name": name, "trees": self._json(word_trees(segmenter, words))}
 
     def _text(self, text: Corpus, morphs: bool) -> Part:
         text = text.compact()

@@ -5,7 +5,11 @@ from unicodedata import normalize
 
 import numpy as np
 
+from smt_morph.corpus.text import Corpus
+from smt_morph.morphs.fronting import front_endings
+from smt_morph.morphs.labels import CATEGORIES
 from smt_morph.morphs.trees import Tree, word_tree
+from smt_morph.morphs.units import join_morphs, split_words
 from smt_morph.phrases.lookup import example, pair_counts, source_phrases, target_phrases
 from smt_morph.phrases.table import ROOT, Evidence, PhraseTable
 from smt_morph.report.query import Query
@@ -52,6 +56,8 @@ def search_phrases(
     The query is words, morphs, labels (`ssa/SUF`) or patterns (`talo*`). Frequent pairs come first.
     """
     model, table = system.model, system.model.table
+    if model.target_fronted if target else model.source_fronted:
+        query = " ".join(_fronted(term, system, target) for term in query.split())
     if target:
         parsed = Query(query, table.target_vocabulary, model.target_morphs, system.target.lowercase)
         equal, holding = _by_target(table, parsed)
@@ -63,6 +69,19 @@ def search_phrases(
         best = np.append(best, _best(table, np.flatnonzero(holding & ~equal), limit - len(best)))
     total = int(np.count_nonzero(equal if exact else holding))
     return PhraseMatches(total, phrase_pairs(table, best))
+
+
+def _fronted(term: str, system: Translator, target: bool) -> str:
+    """A word spelt as the table has it, its last suffix first. Other terms stay as they are."""
+    table = system.model.table
+    segmenter = system.target_segmenter if target else system.source_segmenter
+    labels = (table.target_vocabulary if target else table.source_vocabulary).index
+    word = (system.target if target else system.source).fold([normalize("NFC", term)])[0]
+    is_morph = any(f"{word}/{tag}{mark}" in labels for tag in CATEGORIES for mark in ("", "+"))
+    if is_morph or not segmenter or not word.replace("-", "").isalnum():
+        return term
+    morphs = split_words(Corpus.from_lines([word]), segmenter)
+    return join_morphs(front_endings(morphs, True)).sentence(0)[0]
 
 
 def phrase_pairs(table: PhraseTable, entries: np.ndarray) -> list[PhrasePair]:

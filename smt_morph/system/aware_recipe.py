@@ -1,13 +1,19 @@
 """The stages of a morph-aware model."""
 
 from smt_morph.align.links import Alignment
-from smt_morph.aware.allomorphs import allomorph_classes, as_classes, ending_classes, stem_classes
+from smt_morph.aware.allomorphs import (
+    allomorph_classes,
+    as_classes,
+    ending_classes,
+    suffix_variants,
+)
 from smt_morph.aware.cognates import train_letters
 from smt_morph.aware.links import as_stems, project
 from smt_morph.aware.model import aware_model, train_aware_phrases
-from smt_morph.aware.neighbours import train_lexicon
+from smt_morph.aware.neighbours import find_neighbours
 from smt_morph.aware.rare import RARE_SCORES, RareWords, rare_words
 from smt_morph.decode.model import Model, TargetModel, TokenClasses
+from smt_morph.morphs.units import join_morphs, split_words
 from smt_morph.ngram.model import NgramModel
 from smt_morph.ngram.settings import NgramSettings
 from smt_morph.ngram.train import train_ngrams
@@ -17,7 +23,7 @@ from smt_morph.system.settings import SystemSettings
 from smt_morph.system.steps import pair_up
 from smt_morph.system.text_plan import Side, TextPlan, UnitText, plan_links
 
-ENDING_ORDER = 7
+ENDING_MODEL = NgramSettings(order=7)
 
 
 def plan_aware_model(
@@ -27,68 +33,76 @@ def plan_aware_model(
     morph_lm: Stage[NgramModel],
     settings: SystemSettings,
 ) -> tuple[Stage[Alignment], Stage[PhraseTable], Stage[Model], Stage[RareWords] | None]:
-    levers, name, sides = settings.aware, text.name, (text.source, text.target)
-    source_stems, target_stems = (
-        stage(f"stems {side.language}", as_stems, words.train, side.segmenter, levers.stem_letters)
-        for words, side in zip((source, target), sides)
-    )
-    word_links = plan_links(text, "stems", source_stems, target_stems, settings.alignment)
+    levers, name = settings.aware, text.name
+    sides = (source, text.source), (target, text.target)
+    stems = [
+        stage(f"stems {words.language}", as_stems, words.train, side.segmenter, levers.stem_letters)
+        for words, side in sides
+    ]
+    word_links = plan_links(text, "stems", stems[0], stems[1], settings.alignment)
     projected = stage(f"projecting word links {name}", project, word_links, text.bitext)
 
-    allomorphs = [
-        stage(f"allomorphs {side.language}", allomorph_classes, side.train, levers.stem_letters)
-        if levers.allomorphs
-        else None
-        for side in sides
+    allomorphs = [_plan_allomorphs(words, side, settings) for words, side in sides]
+    morphs = [
+        stage(f"classes {side.language}", as_classes, side.train, known) if known else side.train
+        for (_, side), known in zip(sides, allomorphs)
     ]
-    source_morphs, target_morphs = (
-        stage(f"classes {side.language}", as_classes, side.train, classes)
-        if classes
-        else side.train
-        for side, classes in zip(sides, allomorphs)
-    )
     guide = projected if levers.guided_alignment else None
-    links = plan_links(text, "morphs", source_morphs, target_morphs, settings.alignment, guide)
-    pooled = [links, projected] if levers.word_phrases else [links]
-    extracting = text.bitext, pooled, allomorphs, levers.word_boundaries, settings.phrases
+    links = plan_links(text, "morphs", morphs[0], morphs[1], settings.alignment, guide)
+    word_pairs, stem_pairs, class_pairs = (
+        stage(f"training pairs {name}", pair_up, *texts, text.clean_rows)
+        for texts in ((source.train, target.train), stems, morphs)
+    )
+    views = 2 if levers.allomorphs else 1
+    levels = [(links, [text.bitext, class_pairs][:views])]
+    if levers.word_phrases:
+        levels.append((word_links, [word_pairs, stem_pairs][:views]))
+    extracting = text.bitext, levels, levers.word_boundaries, settings.phrases
     table = stage(f"phrases {name}", train_aware_phrases, *extracting)
 
     rare = None
     if levers.backoff or levers.cognates:
-        words = stage(
-            f"training pairs {name}", pair_up, source.train, target.train, text.clean_rows
+        helps = (
+            stage(f"neighbours {name}", find_neighbours, table) if levers.backoff else None,
+            stage(f"cognates {name}", train_letters, word_pairs, word_links)
+            if levers.cognates
+            else None,
         )
-        lexicon = stage(f"lexicon {name}", train_lexicon, words, word_links, text.target.segmenter)
-        letters = stage(f"cognates {name}", train_letters, words, word_links)
-        helps = lexicon if levers.backoff else None, letters if levers.cognates else None
-        known = source.train, text.source.train, levers.rare
-        rare = stage(f"rare words {name}", rare_words, *known, *helps, text.target.segmenter)
+        counted = source.train, text.source.train, levers.rare
+        rare = stage(f"rare words {name}", rare_words, *counted, *helps, text.target.segmenter)
 
-    models = _plan_target_models(target, text.target, morph_lm, allomorphs[1], settings)
-    model = stage(f"model {name}", aware_model, table, models, RARE_SCORES if rare else {})
-    return links, table, model, rare
+    models = _plan_target_models(text.target, morph_lm, allomorphs[1], settings)
+    parts = table, models, (text.source.fronted, text.target.fronted), RARE_SCORES if rare else {}
+    return links, table, stage(f"model {name}", aware_model, *parts), rare
+
+
+def _plan_allomorphs(
+    words: Side, side: UnitText, settings: SystemSettings
+) -> Stage[TokenClasses] | None:
+    if not settings.aware.allomorphs:
+        return None
+    language, letters = side.language, settings.aware.stem_letters
+    unfronted = stage(f"segmenting train.{language}", split_words, words.train, side.segmenter)
+    variants = stage(f"suffix variants {language}", suffix_variants, unfronted)
+    return stage(f"allomorphs {language}", allomorph_classes, side.train, variants, letters)
 
 
 def _plan_target_models(
-    words: Side,
-    morphs: UnitText,
+    target: UnitText,
     morph_lm: Stage[NgramModel],
     allomorphs: Stage[TokenClasses] | None,
     settings: SystemSettings,
 ) -> list[Stage[TargetModel]]:
-    language = words.language
+    language = target.language
     models = [stage(f"morph model {language}", TargetModel, morph_lm)]
     if settings.aware.word_lm:
-        ngrams = stage(f"language model word {language}", train_ngrams, words.train, settings.lm)
+        # Spelt with the morphs in the order in which the decoder places them.
+        words = stage(f"words {language}", join_morphs, target.train)
+        ngrams = stage(f"language model of words {language}", train_ngrams, words, settings.lm)
         models.append(stage(f"word model {language}", TargetModel, ngrams, None, True))
-    for on, make, order in (
-        (settings.aware.ending_lm, ending_classes, ENDING_ORDER),
-        (settings.aware.stem_lm, stem_classes, 4),
-    ):
-        if on:
-            endings = stage(f"endings {language}", make, morphs.train, allomorphs)
-            text = stage(f"text of endings {language}", as_classes, morphs.train, endings)
-            label = f"language model of endings {language}"
-            ngrams = stage(label, train_ngrams, text, NgramSettings(order=order))
-            models.append(stage(f"ending model {language}", TargetModel, ngrams, endings))
+    if settings.aware.ending_lm:
+        endings = stage(f"endings {language}", ending_classes, target.train, allomorphs)
+        text = stage(f"text of endings {language}", as_classes, target.train, endings)
+        ngrams = stage(f"language model of endings {language}", train_ngrams, text, ENDING_MODEL)
+        models.append(stage(f"ending model {language}", TargetModel, ngrams, endings))
     return models

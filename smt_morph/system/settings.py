@@ -32,6 +32,7 @@ UNIT_DEFAULTS: dict[str, dict[str, dict[str, Any]]] = {
         },
         "search": {"distortion_unit": "word", "distortion_limit": 4, "table_limit": 12, "beam": 30},
         "tuning": {"beam": 10},
+        "morphs": {"cohesion": 5},
     },
 }
 """Where a kind of system departs from the defaults of its parts."""

@@ -9,6 +9,7 @@ from smt_morph.align.links import Alignment
 from smt_morph.align.settings import AlignmentSettings
 from smt_morph.corpus.parallel import Bitext, clean_pairs
 from smt_morph.corpus.text import Corpus
+from smt_morph.morphs.fronting import front_endings, needs_fronting
 from smt_morph.morphs.gold import Gold
 from smt_morph.morphs.segmenter import Segmenter, train_segmenter
 from smt_morph.morphs.units import split_words
@@ -43,6 +44,7 @@ class UnitText:
     segmenter: Segmenter | Stage[Segmenter] | None
     train: Corpus | Stage[Corpus]
     dev: Corpus | Stage[Corpus]
+    fronted: bool | Stage[bool] = False
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,8 @@ def plan_text(source: Side, target: Side, settings: SystemSettings) -> TextPlan:
     first, second = sorted((source, target), key=lambda side: side.language)
     label = f"cleaning {first.language}-{second.language}"
     rows = stage(label, clean_pairs, first.train, second.train, settings.cleaning)
-    source_units = _plan_units(source, settings, settings.segments_source)
-    target_units = _plan_units(target, settings, settings.segments_target)
+    source_units = _plan_units(source, target, settings, settings.segments_source)
+    target_units = _plan_units(target, source, settings, settings.segments_target)
     return TextPlan(
         name,
         source_units,
@@ -76,7 +78,7 @@ def plan_text(source: Side, target: Side, settings: SystemSettings) -> TextPlan:
     )
 
 
-def _plan_units(side: Side, settings: SystemSettings, segmented: bool) -> UnitText:
+def _plan_units(side: Side, other: Side, settings: SystemSettings, segmented: bool) -> UnitText:
     if not segmented:
         return UnitText(side.language, None, side.train, side.dev)
     learning = side.train, settings.morphs, TRAINING_SEED, side.gold
@@ -85,7 +87,14 @@ def _plan_units(side: Side, settings: SystemSettings, segmented: bool) -> UnitTe
         stage(f"segmenting {part}.{side.language}", split_words, words, segmenter)
         for part, words in (("train", side.train), ("dev", side.dev))
     )
-    return UnitText(side.language, segmenter, train, dev)
+    if settings.units != "morph-aware" or not settings.aware.fronting:
+        return UnitText(side.language, segmenter, train, dev)
+    fronted = stage(f"choosing fronting {side.language}", needs_fronting, side.train, other.train)
+    train, dev = (
+        stage(f"fronting {part}.{side.language}", front_endings, morphs, fronted)
+        for part, morphs in (("train", train), ("dev", dev))
+    )
+    return UnitText(side.language, segmenter, train, dev, fronted)
 
 
 def plan_links(
@@ -96,7 +105,7 @@ def plan_links(
     settings: AlignmentSettings,
     guide: Stage[Alignment] | None = None,
 ) -> Stage[Alignment]:
-    """An alignment of the cleaned pairs of these texts. Both directions of a language pair share it."""
+    """An alignment of these texts' cleaned pairs, which both directions share."""
     languages = text.source.language, text.target.language
     name = f"{kind} {'-'.join(sorted(languages))}"
     flipped = languages[0] > languages[1]

@@ -8,12 +8,14 @@ from unicodedata import normalize
 import numpy as np
 
 from smt_morph.aware.rare import RareWords
+from smt_morph.canonical import models as _  # noqa: F401  a stored system may hold a tagger
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.decoder import decode
 from smt_morph.decode.model import Model
 from smt_morph.decode.nbest import NbestLists
 from smt_morph.decode.settings import SearchSettings
 from smt_morph.decode.translations import Translations
+from smt_morph.morphs.fronting import front_endings
 from smt_morph.morphs.segmenter import Segmenter
 from smt_morph.morphs.units import split_words, word_places
 from smt_morph.support import storage
@@ -75,7 +77,8 @@ class Translator:
 
     def split(self, words: Corpus) -> Corpus:
         """Prepared source text in the system's units."""
-        return split_words(words, self.source_segmenter) if self.source_segmenter else words
+        units = split_words(words, self.source_segmenter) if self.source_segmenter else words
+        return front_endings(units, self.model.source_fronted)
 
     def _decode(
         self,

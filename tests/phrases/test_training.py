@@ -216,16 +216,16 @@ def test_kneser_ney_discounts_counts_and_hands_the_mass_to_versatile_phrases():
             assert table.entries.scores[entry, column] == pytest.approx(expected, abs=1e-4)
 
 
-def test_class_weights_are_the_lexical_weights_of_the_classes():
-    bitext = Bitext(
-        Corpus.from_lines(["hus", "huset", "huset"]), Corpus.from_lines(["talo", "talon", "koti"])
+def test_a_schemes_own_lexical_weights_are_multiplied_over_a_phrase():
+    bitext = Bitext(Corpus.from_lines(["a b"]), Corpus.from_lines(["x"]))
+    source = TokenTraits(log_weights=(np.log([0.5, 0.2]), np.log([0.3, 0.1])))
+    target = TokenTraits(log_weights=(np.log([0.7]), np.log([0.9])))
+    table = train_phrases(
+        bitext, Alignment.from_lines(["0-0 1-0"]), PhraseSettings(), source, target
     )
-    traits = TokenTraits(classes=np.array([0, 0])), TokenTraits(classes=np.array([0, 0, 1]))
-    table = train_phrases(bitext, Alignment.from_lines(["0-0"] * 3), PhraseSettings(), *traits)
-    (entry,) = find_entries(table, ["hus"])
-    scores = dict(zip(table.score_names, np.exp(table.entries.scores[entry])))
-    assert scores["lex(e|f)"] == scores["class-lex(f|e)"] == 1
-    assert scores["class-lex(e|f)"] == pytest.approx(2 / 3)
+    scores = dict(zip(table.score_names, np.exp(table.entries.scores[0])))
+    names = "lex(f|e)", "lex(e|f)", "lex2(f|e)", "lex2(e|f)"
+    assert [scores[name] for name in names] == pytest.approx([0.1, 0.7, 0.03, 0.9])
 
 
 def test_the_table_is_the_same_with_any_threads_and_after_saving(monkeypatch, tmp_path):

@@ -109,7 +109,7 @@ def test_a_table_without_training_text_is_searched_by_probability(systems, capsy
     found = search_phrases(replace(systems["word"], model=bare), "rådet", exact=True)
     chances = [pair.scores["p(e|f)"] for pair in found.pairs]
     assert chances == sorted(chances, reverse=True)
-    print_matches(found, (False, False), examples=True)
+    print_matches(found, bare, examples=True)
     assert "rådet  →  neuvosto\n" in capsys.readouterr().out
 
 
