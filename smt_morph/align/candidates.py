@@ -11,8 +11,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
+from smt_morph.support.bits import trailing_zeros
 from smt_morph.support.jit import inline, kernel
 from smt_morph.support.ragged import offsets_of, row_of_items
 from smt_morph.support.threads import chunks, thread_map
@@ -115,7 +115,7 @@ def window_start(place: Any, length: Any, other_length: Any) -> Any:
 
 @inline
 def lowest_bit(mask: int) -> int:
-    return trailing_zeros(mask)  # type: ignore[call-arg]
+    return trailing_zeros(mask)
 
 
 @inline

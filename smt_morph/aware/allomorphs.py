@@ -71,7 +71,7 @@ def suffix_variants(text: Corpus) -> dict[str, str]:
             if len(exchanges) == 1:
                 shared = len(hosts[commoner] & hosts[rarer]) / len(hosts[rarer])
                 if shared <= MOST_SHARED_HOSTS:
-                    found.append((*exchanges, commoner, rarer))
+                    found.append((exchanges.pop(), commoner, rarer))
                 else:
                     refuted.update(exchanges)
     attested = Counter(exchange for exchange, _, _ in found)

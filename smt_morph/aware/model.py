@@ -31,7 +31,8 @@ def train_aware_phrases(
     view gives lexical weights, counted at its own level: between the morphs of two linked words
     they would be mostly noise.
     """
-    alignments, weights = [], []
+    alignments: list[Alignment] = []
+    weights = []
     for links, views in levels:
         alignments.append(project(links, morphs) if alignments else links)
         weights.append([both_log_weights(*linked_sides(view, links)) for view in views])

@@ -14,7 +14,7 @@ class AwareSettings(Settings):
     """The phrases that those word links give are pooled with the morph alignment's."""
     allomorphs: bool = True
     """Variants of a morph count as one in alignment, and in two more lexical weights."""
-    stem_letters: int = Field(5, ge=1)
+    stem_letters: int = Field(default=5, ge=1)
     """Stems that agree in this many first letters are variants."""
     fronting: bool = True
     """In a language that needs far fewer words than the other, each word's last suffix is
@@ -29,5 +29,5 @@ class AwareSettings(Settings):
     """A rare morph may be translated as the known ones that begin like it."""
     cognates: bool = True
     """A rare word may be translated letter by letter, as the corpus's cognates teach."""
-    rare: int = Field(3, ge=0)
+    rare: int = Field(default=3, ge=0)
     """The highest training count at which a word is rare."""

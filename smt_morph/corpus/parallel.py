@@ -35,8 +35,8 @@ class Bitext:
 
 @stored("cleaning-settings")
 class CleaningSettings(Settings):
-    max_words: int = Field(80, ge=1)
-    max_ratio: float = Field(9.0, ge=1)
+    max_words: int = Field(default=80, ge=1)
+    max_ratio: float = Field(default=9.0, ge=1)
 
 
 def read_bitext(source: str | Path, target: str | Path, encoding: str = "utf-8") -> Bitext:

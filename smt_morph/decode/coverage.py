@@ -5,11 +5,11 @@ limit keeps everything translated past the gap inside the window, so sentences c
 """
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from smt_morph.decode.options import Options
 from smt_morph.decode.settings import WINDOW
 from smt_morph.phrases.table import DISCONTINUOUS, MONOTONE, SWAP
+from smt_morph.support.bits import trailing_zeros
 from smt_morph.support.jit import inline, routine
 
 TO_END = 0

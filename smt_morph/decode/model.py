@@ -34,7 +34,7 @@ UNTUNED_TABLE = dict(zip(MOSES_SCORES, (0.9, 0.6, 1.0, 0.3))) | {
     "count=1": -1.0,
     "share(alignment 2)": 0.5,
 }
-"""Untuned weights are typical tuned ones, also in scale, which keeps the first step of tuning short."""
+"""Untuned weights are typical tuned ones, also in scale, so tuning's first step is short."""
 
 UNCHANGED = "unchanged"
 """A supplement's score for phrases that leave an unknown word as it is. They count as copied."""

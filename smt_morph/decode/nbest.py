@@ -41,12 +41,16 @@ class NbestLists:
         """The lists in Moses' format, with morphs joined into words."""
         words = model.join(self.target)
         numbers = (row_of_items(self.offsets) + first_number).tolist()
+        written = set()
         template = " ".join(
             f"{name}={' {:.7g}' * len(group)}" for name, group in model.feature_groups.items()
         )
         for number, line, features, score in zip(
             numbers, words.lines(), self.features, self.scores
         ):
+            if (number, line) in written:  # fronted morphs can spell one word in two orders
+                continue
+            written.add((number, line))
             values = template.format(*features.tolist())
             yield f"{number} ||| {line.replace('|', '&#124;')} ||| {values} ||| {score:.7g}"
 

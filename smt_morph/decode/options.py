@@ -96,7 +96,7 @@ def collect_options(
         found.append(_look_up(table, entries, sentences, weights, scorers, settings))
     found.append(_copy_the_rest(found, number(copies)[sentences.tokens], len(weights)))
     options = _assemble(found, sentences.offsets, weights, scorers)
-    copied = options.features[:, model.copy_columns()].any(axis=1)
+    copied = np.count_nonzero(options.features[:, model.copy_columns()], axis=1) > 0
     return Batch(options, scorers, known.words + new_tokens.words, copied)
 
 

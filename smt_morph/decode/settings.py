@@ -13,10 +13,10 @@ WINDOW = 62
 
 @stored("search-settings")
 class SearchSettings(Settings):
-    beam: int = Field(50, ge=1, le=100_000)
+    beam: int = Field(default=50, ge=1, le=100_000)
     """Hypotheses kept in each stack."""
-    distortion_limit: int = Field(6, ge=0, le=WINDOW)
+    distortion_limit: int = Field(default=6, ge=0, le=WINDOW)
     distortion_unit: Literal["token", "word"] = "token"
     """What jumps are counted in, for the limit and for the distortion feature."""
-    table_limit: int = Field(20, ge=1, le=100_000)
+    table_limit: int = Field(default=20, ge=1, le=100_000)
     """Translations tried for each source phrase."""

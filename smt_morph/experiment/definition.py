@@ -45,8 +45,8 @@ class SystemTable(SystemSettings):
 
     engine: Literal["builtin", "moses"] = "builtin"
     moses: MosesSettings = MosesSettings()
-    seeds: list[Annotated[StrictInt, Field(ge=0)]] = Field([0], min_length=1)
-    train_size: StrictInt | None = Field(None, ge=1)
+    seeds: list[Annotated[StrictInt, Field(ge=0)]] = Field(default=[0], min_length=1)
+    train_size: StrictInt | None = Field(default=None, ge=1)
     """Train on only this many of the first lines."""
     segmenters: dict[str, UserFile] = {}
     """By language: a saved model or a Morfessor file, used in place of training one."""

@@ -47,7 +47,9 @@ def plan_system(source: Side, target: Side, settings: SystemSettings, seed: int)
         table = stage(f"phrases {name}", train_phrases, text.bitext, links, settings.phrases)
         morphs = settings.segments_source, settings.segments_target
         model, rare = stage(f"model {name}", plain_model, table, language_model, *morphs), None
-    supplement = rare and stage(f"rare words {name}", rare_phrases, rare, text.source.dev, model)
+    supplement = None
+    if rare:
+        supplement = stage(f"rare phrases {name}", rare_phrases, rare, text.source.dev, model)
     weights = plan_tuning(name, model, text.dev, supplement, settings.search, settings.tuning, seed)
     parts = source.preparation, target.preparation, text.source.segmenter, text.target.segmenter
     translator = stage(f"system {name}", Translator, *parts, model, weights, settings.search, rare)

@@ -26,8 +26,8 @@ def test_corpus_operations_equal_those_on_lists():
 
 @pytest.mark.parametrize("language", ["fi", "sv", "en", "fr"])
 def test_tokenising_by_chunks_equals_sacremoses_on_whole_lines(language):
-    chunks = """Hej hej. Mr. No. 5 5,300 5, t.ex. (ja) "Nej!" EU:n l'eau it's 'tis dogs' ... . , ' a-b
-        3.5 Åland, vad?! km/h slut.' 1. ä""".split()
+    chunks = """Hej hej. Mr. No. 5 5,300 5, t.ex. (ja) "Nej!" EU:n l'eau it's 'tis dogs'
+        ... . , ' a-b 3.5 Åland, vad?! km/h slut.' 1. ä""".split()
     draw, whole = random.Random(1), MosesTokenizer(language)
     for _ in range(300):
         line = " ".join(draw.choices(chunks, k=draw.randrange(8)))
