@@ -155,9 +155,9 @@ def _choose_typical(
                 most = count
                 direct[pair] = inverse[pair] = occurrence
             elif count == most:
-                length, rival = np.int64(found.target_length[occurrence]), np.int64(direct[pair])
+                length, rival = int(found.target_length[occurrence]), int(direct[pair])
                 if _compare_links(target, targets, sources, length, occurrence, rival) > 0:
                     direct[pair] = occurrence
-                rival = np.int64(inverse[pair])
+                rival = int(inverse[pair])
                 if _compare_links(source, sources, targets, source_length, occurrence, rival) > 0:
                     inverse[pair] = occurrence

@@ -105,7 +105,7 @@ def _array_digest(array: np.ndarray) -> str:
 def _fields(value: Any) -> dict[str, object]:
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    return value._asdict() if isinstance(value, tuple) else value.model_dump(mode="json")
+    return value._asdict() if hasattr(value, "_asdict") else value.model_dump(mode="json")
 
 
 def _encode(value: Any, name: str, arrays: dict[str, np.ndarray]) -> Any:
