@@ -5,6 +5,7 @@ A training word is described without its own entries, so that it looks like a ne
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import reduce
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -58,10 +59,10 @@ class Gaps(NamedTuple):
 def count_features(words: Strings, counts: Counts) -> np.ndarray:
     """A row of log counts, in `LEVELS_PER_NAT`, for each position."""
     columns = (
-        sum(counts_in(counts.tallies[name], keys) for keys in alternatives)
+        _total(counts_in(counts.tallies[name], keys) for keys in alternatives)
         for name, alternatives in _questions(Gaps.of(words.lower), counts.rewrites)
     )
-    return _rows(columns)
+    return _rows(columns, words, counts)
 
 
 def learn_counts(words: Strings, analyses: Strings) -> tuple[Counts, np.ndarray]:
@@ -79,16 +80,25 @@ def learn_counts(words: Strings, analyses: Strings) -> tuple[Counts, np.ndarray]
                 _, keys, owners = next(evidence)
                 counts.tallies[name] = tally(keys)
                 own = tally(extended(keys, known.keys[owners]))
-            yield sum(
+            yield _total(
                 counts_in(counts.tallies[name], keys) - counts_in(own, extended(keys, askers))
                 for keys in alternatives
             )
 
-    return counts, _rows(columns())
+    return counts, _rows(columns(), words, counts)
 
 
-def _rows(columns: Iterator[np.ndarray]) -> np.ndarray:
-    return np.stack([_LEVELS.take(column, mode="clip") for column in columns]).T.copy()
+def _total(counts: Iterator[np.ndarray]) -> np.ndarray:
+    return reduce(np.add, counts)
+
+
+def _rows(columns: Iterator[np.ndarray], words: Strings, counts: Counts) -> np.ndarray:
+    """Filled in place: for half a million words the rows take half a gigabyte."""
+    width = len(list(_questions(Gaps.of(Strings.of([])), counts.rewrites)))
+    rows = np.empty((words.edges[-1], width), np.uint8)
+    for place, column in enumerate(columns):
+        rows[:, place] = _LEVELS.take(column, mode="clip")
+    return rows
 
 
 def _evidence(

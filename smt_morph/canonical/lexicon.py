@@ -35,7 +35,8 @@ class Lexicon:
             for sentence in data.sentences()
             for token, analysis in sentence
         ).most_common()
-        tokens, analyses = (Strings.of(entry[side] for entry, _ in entries) for side in (0, 1))
+        tokens = Strings.of(entry[0] for entry, _ in entries)
+        analyses = Strings.of(entry[1] for entry, _ in entries)
         counts = np.array([count for _, count in entries], np.int64)
         return cls(tokens, analyses, counts, np.array([entry[2] for entry, _ in entries], np.bool_))
 

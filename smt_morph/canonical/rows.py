@@ -138,7 +138,7 @@ def read_examples(path: str | Path, encoding: str = "utf-8", task: Task | None =
         )
     if paired < len(data):
         log.info(
-            "%s: %d rows have more or fewer words than their analyses, and teach nothing",
+            "%s: rows left out for having more or fewer words than their analyses: %d",
             display_name(path),
             len(data) - paired,
         )

@@ -66,7 +66,8 @@ def score_files(
 ) -> list[dict[str, Any]]:
     """Each file's scores, those by category, and after the first its difference from that one."""
     right = read_dataset(gold, encoding)
-    statistics, found = [], []
+    statistics = []
+    found: list[dict[str, Any]] = []
     for path in guesses:
         guess = read_dataset(path, encoding)
         check_parallel((gold, right), (path, guess))

@@ -16,18 +16,18 @@ Size = Literal["small", "paper"]
 class NetworkSettings(Settings):
     """How a network is trained. The defaults are the tagger's."""
 
-    epochs: int = Field(16, ge=1)
-    max_updates: int | None = Field(20_000, ge=1)
+    epochs: int = Field(default=16, ge=1)
+    max_updates: int | None = Field(default=20_000, ge=1)
     """Ends training before `epochs` on large data. The learning rate decays over what is run."""
-    batch_letters: int = Field(1200, ge=1)
-    learning_rate: float = Field(5e-3, gt=0)
-    weight_decay: float = Field(0.3, ge=0)
-    dropout: float = Field(0.2, ge=0, le=0.9)
-    letter_dropout: float = Field(0.03, ge=0, le=0.9)
-    width: int = Field(128, ge=2, multiple_of=2)
-    layers: int = Field(5, ge=1)
-    beam: int = Field(8, ge=1, le=256)
-    max_letters: int = Field(50, ge=1, le=500)
+    batch_letters: int = Field(default=1200, ge=1)
+    learning_rate: float = Field(default=5e-3, gt=0)
+    weight_decay: float = Field(default=0.3, ge=0)
+    dropout: float = Field(default=0.2, ge=0, le=0.9)
+    letter_dropout: float = Field(default=0.03, ge=0, le=0.9)
+    width: int = Field(default=128, ge=2, multiple_of=2)
+    layers: int = Field(default=5, ge=1)
+    beam: int = Field(default=16, ge=1, le=256)
+    max_letters: int = Field(default=50, ge=1, le=500)
     """A longer token is not given to the network."""
 
 
@@ -42,19 +42,19 @@ class Seq2SeqSettings(NetworkSettings):
     morfessor: bool = False
     multitask: bool = False
     multilingual: bool = False
-    embedding: int = Field(128, ge=1)
+    embedding: int = Field(default=128, ge=1)
     """Of the GRU. A Transformer's embeddings are as wide as its layers."""
-    transitions: int = Field(2, ge=1)
-    heads: int = Field(8, ge=1)
-    feed_forward: int = Field(1024, ge=1)
-    label_smoothing: float = Field(0.1, ge=0, lt=1)
-    patience: int = Field(10, ge=1)
+    transitions: int = Field(default=2, ge=1)
+    heads: int = Field(default=8, ge=1)
+    feed_forward: int = Field(default=1024, ge=1)
+    label_smoothing: float = Field(default=0.1, ge=0, lt=1)
+    patience: int = Field(default=10, ge=1)
     """Epochs without a better F1 on the development set after which training stops."""
-    fine_tuning_updates: int | None = Field(None, ge=1)
-    piece_letters: int = Field(500, ge=1)
+    fine_tuning_updates: int | None = Field(default=None, ge=1)
+    piece_letters: int = Field(default=500, ge=1)
     """A longer sentence is cut between tokens, and its pieces are analysed one by one."""
     corpus_weights: list[float] = Field(
-        [0.001, 0.01, 0.05, 0.1, 0.2, 0.4, 0.7, 1.0, 1.5, 2.0], min_length=1
+        default=[0.001, 0.01, 0.05, 0.1, 0.2, 0.4, 0.7, 1.0, 1.5, 2.0], min_length=1
     )
 
     @model_validator(mode="after")

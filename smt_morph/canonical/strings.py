@@ -43,7 +43,9 @@ class Strings:
 
     @classmethod
     def joined(cls, parts: Iterable["Strings"]) -> "Strings":
-        return cls(np.concatenate([*(part.letters[:-1] for part in parts), np.int32([EDGE])]))
+        return cls(
+            np.concatenate([*(part.letters[:-1] for part in parts), np.full(1, EDGE, np.int32)])
+        )
 
     @cached_property
     def edges(self) -> np.ndarray:

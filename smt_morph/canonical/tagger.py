@@ -26,7 +26,7 @@ from smt_morph.support.progress import log
 from smt_morph.support.ragged import row_of_items
 from smt_morph.support.threads import chunks, thread_map
 
-MARGIN = 9.0
+MARGIN = 14.0
 """Labellings this many nats below a word's best are not proposed."""
 UNSEEN_DELETION = 50.0
 """The cost in nats of deleting a letter that training never saw."""

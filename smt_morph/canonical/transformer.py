@@ -3,6 +3,8 @@
 Shapes: B rows, S source symbols, T target symbols, W the width, H heads, V the symbols that exist.
 """
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 
@@ -85,7 +87,7 @@ class Transformer(nn.Module):
         for layer in self.encoder:
             values, _ = layer(values, padding)
         values = self.encoded(values)
-        memories = [layer.get_submodule("cross").remember(values) for layer in self.decoder]
+        memories = [cast(Layer, layer).cross.remember(values) for layer in self.decoder]
         return [padding, *memories], [memory[:, :, :0].detach() for memory in memories]
 
     def decode(

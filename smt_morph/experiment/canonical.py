@@ -48,7 +48,7 @@ class CanonicalExperiment(Settings):
     description: str = ""
     corpus: str | None = None
     size: Size = "small"
-    seeds: list[Annotated[int, Field(ge=0)]] = Field([1], min_length=1)
+    seeds: list[Annotated[int, Field(ge=0)]] = Field(default=[1], min_length=1)
     systems: dict[SystemName, dict[str, Any]] = Field(min_length=1)
     """Each one's `system` (by default its own name), its `size`, and changes to its settings."""
     comparisons: list[tuple[str, str]] = []
@@ -101,7 +101,7 @@ def plan_experiment(values: dict[str, Any], path: Path, request: Request) -> "Ca
         systems[name] = {"system": system, "size": size, **chosen[name].model_dump()}
     corpus = read_shared_task(folder, request.encoding)
     seeds = experiment.seeds if request.seed is None else [request.seed]
-    trials = {
+    trials: dict[tuple[str, str, str], Trial] = {
         (name, trial.test.language, trial.test.task): trial
         for name in request.systems or chosen
         for trial in _trials(name, chosen[name], corpus, seeds, request.out / CHECKPOINTS)
@@ -202,7 +202,9 @@ class CanonicalPlan:
         )
         outcome.export(trial.model, out / "systems" / system / name)
         for seed, guesses in trial.guesses.items():
-            outcome.export(guesses, self._guesses_path(*where.values(), seed))
+            outcome.export(
+                guesses, self._guesses_path(system, where["language"], where["task"], seed)
+            )
         guessed = [outcome.value(guesses) for guesses in trial.guesses.values()]
         text = "".join(f"{row}\n" for row in guessed[0].rows.words)
         write_if_changed(out / "segmentations" / system / f"{name}.tsv", text)

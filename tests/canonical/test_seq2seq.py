@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+from helpers import smt_morph
 
 from smt_morph.canonical.enrichment import emma2
 from smt_morph.canonical.recipe import train_canonical
@@ -13,6 +14,7 @@ from smt_morph.canonical.settings import PAPER_SYSTEMS, system_settings
 from smt_morph.canonical.symbols import EDGE, FIRST_LANGUAGE, WORD_TASK, Symbols, padded, pieces
 from smt_morph.canonical.word_lists import frequent_words, read_words, word_list
 from smt_morph.corpus.text import Corpus, Vocabulary
+from smt_morph.support.storage import save
 
 torch = pytest.importorskip("torch")
 
@@ -67,12 +69,15 @@ def test_a_wide_beam_finds_the_likeliest_output(network, monkeypatch):
         assert [symbol for symbol in found if symbol >= 4] == outputs[totals.argmax()][1:-1]
 
 
-def test_system_e_learns_and_loses_no_line(words):
+def test_system_e_learns_and_loses_no_line(words, tmp_path):
     changes = {"width": 32, "embedding": 16, "transitions": 1, "epochs": 10, "learning_rate": 0.02}
     settings = system_settings("E", changes=changes | {"corpus_weights": [0.5, 1], "dropout": 0})
     model = train_canonical([words.train], words.dev, settings, jobs=1)
     assert scores(row_statistics(words.test.analyses, model.analyse(words.test.inputs, 1))).f1 > 85
-    assert model.analyse(["", "a" * 1000, "漢字 km/h"], 1) == ["", "a" * 1000, "漢字 km/h"]
+    save(model, tmp_path / "model")
+    copied = ["a" * 1000, "漢字 km/h"]
+    done = smt_morph("canonical", "segment", tmp_path / "model", stdin="\n".join(["", *copied]))
+    assert done.stdout.splitlines() == ["", *(f"{line}\t{line}" for line in copied)]
 
 
 def test_the_papers_sizes_are_valid():
