@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test
+# Bounds-checked kernels are cached apart from the ordinary ones.
+BOUNDS_CHECKED := NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(CURDIR)/.venv/bounds-checked
+
+.PHONY: demo test test-bounds
 
 # The word-versus-morph experiment, on the sample that ships with the package.
 demo: .venv/installed
@@ -12,7 +15,11 @@ test: .venv/installed-for-tests
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
+	$(BOUNDS_CHECKED) $(BIN)/pytest -q tests/decode tests/tune tests/phrases
 	$(BIN)/pytest -q -n 2 --dist loadfile
+
+test-bounds: .venv/installed-for-tests
+	$(BOUNDS_CHECKED) $(BIN)/pytest -q -n 2 --dist loadfile
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
