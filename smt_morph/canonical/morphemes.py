@@ -71,10 +71,10 @@ class MorphemeModel(NamedTuple):
         """Of each analysis: its log-probability, and its numbers of morphemes, of unknown ones,
         of their letters, and of unseen pairs and triples of morphemes."""
         morphemes, offsets = analyses.lower.split(BOUNDARY)
-        each, _ = self.letters.probabilities(
-            morphemes.letters[1:], morphemes.edges, LETTER_PROBABILITY
-        )
-        spelt = np.exp(np.bincount(morphemes.owners, np.log(each)).clip(-200))
+        _, firsts, numbers = np.unique(morphemes.keys, True, True)
+        types = morphemes.select(firsts)
+        each, _ = self.letters.probabilities(types.letters[1:], types.edges, LETTER_PROBABILITY)
+        spelt = np.exp(np.bincount(types.owners, np.log(each)).clip(-200))[numbers]
         items, ended = _ended(morphemes.keys, offsets)
         base = np.insert(spelt, offsets[1:], LETTER_PROBABILITY)
         probabilities, (singles, pairs, triples) = self.morphemes.probabilities(items, ended, base)

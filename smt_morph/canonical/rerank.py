@@ -91,36 +91,40 @@ def choose(candidates: Candidates, weights: np.ndarray) -> Strings:
     """Each token's candidate with the most expected morphemes in common with the truth."""
     probabilities = np.exp(log_softmax(candidates.features @ weights, candidates.offsets))
     morphemes, starts = candidates.analyses.split(BOUNDARY)
-    best = np.empty(len(candidates.offsets) - 1, np.int64)
+    gains = (probabilities - MORPHEME_COST) * np.diff(starts)
     common = np.empty(np.diff(starts).max() + 1, np.int64)
-    _least_risk(morphemes.keys, starts, candidates.offsets, probabilities, common, best)
-    return candidates.analyses.select(best)
+    _add_shared_gains(morphemes.keys, starts, candidates.offsets, probabilities, common, gains)
+    firsts = candidates.offsets[:-1]
+    best = np.flatnonzero(
+        gains == np.repeat(np.maximum.reduceat(gains, firsts), np.diff(candidates.offsets))
+    )
+    return candidates.analyses.select(best[np.searchsorted(best, firsts)])
 
 
 @kernel
-def _least_risk(
+def _add_shared_gains(
     morphemes: np.ndarray,
     starts: np.ndarray,
     offsets: np.ndarray,
     probabilities: np.ndarray,
     common: np.ndarray,
-    best: np.ndarray,
+    gains: np.ndarray,
 ) -> None:
-    """`common` is one row of the table of longest common subsequences."""
-    for token in range(len(best)):
-        most = -np.inf
-        for guess in range(offsets[token], offsets[token + 1]):
-            length = starts[guess + 1] - starts[guess]
-            gain = -MORPHEME_COST * length
-            for truth in range(offsets[token], offsets[token + 1]):
+    """Credit each candidate with what it has in common with each other one, should that be right.
+
+    `common` is one row of the table of longest common subsequences.
+    """
+    for token in range(len(offsets) - 1):
+        for one in range(offsets[token], offsets[token + 1]):
+            length = starts[one + 1] - starts[one]
+            for other in range(offsets[token], one):
                 for j in range(length + 1):
                     common[j] = 0
-                for i in range(starts[truth], starts[truth + 1]):
+                for i in range(starts[other], starts[other + 1]):
                     diagonal = 0
                     for j in range(1, length + 1):
-                        matched = diagonal + (morphemes[i] == morphemes[starts[guess] + j - 1])
+                        matched = diagonal + (morphemes[i] == morphemes[starts[one] + j - 1])
                         diagonal = common[j]
                         common[j] = max(matched, common[j], common[j - 1])
-                gain += probabilities[truth] * common[length]
-            if gain > most:
-                best[token], most = guess, gain
+                gains[one] += probabilities[other] * common[length]
+                gains[other] += probabilities[one] * common[length]

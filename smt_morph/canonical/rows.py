@@ -110,6 +110,11 @@ def read_dataset(path: str | Path, encoding: str = "utf-8", task: Task | None = 
                 f"{display_name(path)}, line {number}: has no analysis; "
                 "a row is the input, a tab, and morphemes such as 'come @@s'"
             )
+        if "\t" in line.partition("\r")[0] and "\t" in line.partition("\r")[2]:
+            raise InputError(
+                f"{display_name(path)}, line {number}: holds several rows, ended by CR alone; "
+                "save the file with LF or CRLF line endings"
+            )
         if "\t" in line:
             rows.append(tuple(field.strip(" ") for field in line.split("\t")))
     if not rows:

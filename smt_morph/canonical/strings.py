@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from smt_morph.support.hashing import IntTable, find_slot, int_table, lookup
+from smt_morph.support.hashing import EMPTY, IntTable, find_slot, int_table, lookup, mix
 from smt_morph.support.jit import kernel
 from smt_morph.support.ragged import row_of_items, take_rows
 from smt_morph.support.storage import stored
@@ -118,7 +118,7 @@ def tally(keys: np.ndarray, weights: np.ndarray | None = None) -> IntTable:
 
 def counts_in(table: IntTable, keys: np.ndarray) -> np.ndarray:
     counts = np.empty(len(keys), np.int32)
-    _look_up(table, keys, counts)
+    _look_up(table, keys, counts, np.empty(len(keys), np.int32))
     return counts
 
 
@@ -130,6 +130,15 @@ def _insert(table: IntTable, keys: np.ndarray, counts: np.ndarray) -> None:
 
 
 @kernel
-def _look_up(table: IntTable, keys: np.ndarray, counts: np.ndarray) -> None:
+def _look_up(table: IntTable, keys: np.ndarray, counts: np.ndarray, displaced: np.ndarray) -> None:
+    """Each key's first slot is read without a branch, so that the cache misses overlap. The few
+    keys that find another key there are noted, and looked up in full afterwards."""
+    mask, waiting = len(table.keys) - 1, 0
     for n in range(len(keys)):
+        slot = mix(keys[n]) & mask
+        held = table.keys[slot]
+        counts[n] = table.values[slot] * (held == keys[n])
+        displaced[waiting] = n
+        waiting += (held != keys[n]) & (held != EMPTY)
+    for n in displaced[:waiting]:
         counts[n] = max(0, lookup(table, keys[n]))

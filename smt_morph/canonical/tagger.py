@@ -31,7 +31,7 @@ MARGIN = 14.0
 UNSEEN_DELETION = 50.0
 """The cost in nats of deleting a letter that training never saw."""
 WORDS_A_BATCH = 128
-WORDS_A_CHUNK = 1024
+WORDS_A_CHUNK = 2048
 
 Result = TypeVar("Result")
 
