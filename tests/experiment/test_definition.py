@@ -121,14 +121,13 @@ def test_a_swept_system_is_compared_with_the_baseline_of_the_same_values(plan):
 def test_shipped_experiments_plan_all_six_directions(name, corpus, tmp_path):
     planned, _ = load_plan(name, Request(tmp_path / "run", corpus))
     assert {"word da-fi", "morph sv-da", "morph fi-sv against word"} <= set(planned.goals)
+    assert len(planned.publisher.trials) == 6 * len(systems(planned))
 
 
 @pytest.mark.parametrize(("name", "count"), [("ablation", 11), ("learning-curve", 12)])
 def test_the_studies_of_the_morph_aware_system_plan(name, count, corpus, tmp_path):
     planned, _ = load_plan(name, Request(tmp_path / "run", corpus))
-    systems = [goal for goal in planned.goals if goal.endswith(" da-fi")]
-    assert len(systems) == count
-    assert len(planned.publisher.trials) == 6 * len(systems(planned))
+    assert len(systems(planned)) == count
 
 
 def test_a_dry_run_lists_shared_stages_once_and_writes_nothing(corpus, tmp_path):
