@@ -1,5 +1,6 @@
 """Searching a system: its phrase table, and how it segments a word."""
 
+from math import exp
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -18,6 +19,7 @@ from smt_morph.support.ragged import row_of_items, take_rows
 from smt_morph.system.translator import Translator
 
 RANKING_SCORE = "p(e|f)"
+NOT_LOGARITHMS = ("count=", "cuts ", "share(")
 
 
 class Occurrence(NamedTuple):
@@ -91,12 +93,19 @@ def phrase_pairs(table: PhraseTable, entries: np.ndarray) -> list[PhrasePair]:
         PhrasePair(
             source,
             target,
-            dict(zip(table.score_names, np.exp(table.entries.scores[entry]).tolist())),
+            _shown_scores(table, entry),
             int(pair_counts(table, evidence, entry)) if evidence else None,
             _occurrence(table, evidence, entry) if evidence else None,
         )
         for entry, source, target in zip(entries.tolist(), sources.sentences(), targets.sentences())
     ]
+
+
+def _shown_scores(table: PhraseTable, entry: int) -> dict[str, float]:
+    return {
+        name: score if name.startswith(NOT_LOGARITHMS) else exp(score)
+        for name, score in zip(table.score_names, table.entries.scores[entry].tolist())
+    }
 
 
 def _occurrence(table: PhraseTable, evidence: Evidence, entry: int) -> Occurrence:

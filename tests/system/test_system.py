@@ -11,6 +11,7 @@ from helpers import AWKWARD_TOKENS, refusal, smt_morph
 from smt_morph.corpus.lines import read_lines, write_lines
 from smt_morph.corpus.text import Corpus
 from smt_morph.evaluate.metrics import bleu, bleu_statistics
+from smt_morph.report.search import search_phrases
 from smt_morph.support import storage
 from smt_morph.support.errors import InputError
 from smt_morph.support.settings import shipped_folder
@@ -158,3 +159,15 @@ def test_tokenised_text_with_capitals_keeps_them():
 def test_a_file_name_gives_its_language():
     names = "train.fi", "train.sv.gz", "a.da.txt", "train.gz", "train.txt"
     assert list(map(language_of, names)) == ["fi", "sv", "da", "und", "und"]
+
+
+def test_a_word_is_found_in_a_table_that_has_its_ending_first(files):
+    source, target, dev = files
+    system = trained((target, source, dev[::-1]), "aware")
+    assert system.model.source_fronted and not system.model.target_fronted
+    words = Corpus.from_lines(sample("train.fi", 1000)).vocabulary.words
+    labels = system.split(Corpus.from_lines(words)).sentences()
+    word, fronted = next((w, own) for w, own in zip(words, labels) if own[0].endswith("/SUF+"))
+    pairs = search_phrases(system, word, limit=1000).pairs
+    assert any(" ".join(fronted) in " ".join(pair.source) for pair in pairs)
+    assert {pair.scores["count=1"] for pair in pairs} <= {0, 1}
