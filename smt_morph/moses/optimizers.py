@@ -13,19 +13,24 @@ from smt_morph.moses.programs import Programs, workshop
 from smt_morph.support.threads import job_count
 from smt_morph.tune.candidates import MATCHES, REFERENCE_LENGTH, TOTALS, Candidates
 
+SETTLED = 1e-5
+"""The change in weights below which mert-moses.pl stops. Later rounds then come from the cache."""
 _BLEU_COLUMNS = [first + order for order in range(BLEU_ORDER) for first in (MATCHES, TOTALS)]
 
 
 def optimize(
     lists: Sequence[Candidates],
-    weights: np.ndarray,
+    tried: Sequence[np.ndarray],
     restarts: int,
     seed: tuple[int, int],
     programs: Programs,
     log: Path,
     jobs: int | None = None,
 ) -> np.ndarray:
-    """New weights for all the lists so far, or the old ones if the lists tell nothing."""
+    """New weights for all the lists so far, or the last ones if they have settled."""
+    weights = tried[-1]
+    if len(tried) > 1 and np.abs(weights - tried[-2]).max() < SETTLED:
+        return tried[-2]
     pool, start = Candidates.pool(lists), weights[TUNED].tolist()
     names = " ".join(f"F_{number}" for number in range(len(start)))
     statistics = pool.statistics[:, [*_BLEU_COLUMNS, REFERENCE_LENGTH]]

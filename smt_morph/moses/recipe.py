@@ -194,7 +194,7 @@ class _Planner:
             if number <= self.moses.rounds:
                 name, known = (
                     f"tuning {number} optimising",
-                    (lists.copy(), tried[-1], self.moses.restarts),
+                    (lists.copy(), tried.copy(), self.moses.restarts),
                 )
                 tried.append(
                     self.step(name, optimize, [self.moses.optimizer], *known, (seed, number))

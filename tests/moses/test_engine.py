@@ -168,8 +168,9 @@ def test_the_optimisers_raise_the_bleu_of_the_lists(
     dev = Bitext(sides[0].dev, sides[1].dev)
     lists = list_candidates(system.model, system.weights, dev, system.search, 30)
     tools = installed(moses_root, [optimizer])
-    weights = optimize([lists], system.weights, 2, (0, 1), tools, tmp_path / "log", 1)
+    weights = optimize([lists], [system.weights], 2, (0, 1), tools, tmp_path / "log", 1)
     assert weights[0] == 1
+    assert optimize([lists], [weights, weights], 2, (0, 2), {}, tmp_path / "log") is weights
     assert lists.bleu_with(weights) > lists.first_bleu()
 
 
