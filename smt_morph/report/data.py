@@ -101,7 +101,7 @@ def _boundary_table(grid: Grid) -> Table:
 
 
 def _ngram_table(grid: Grid) -> Table:
-    sizes = {(c.system, c.language): c.ngrams for c in grid.results.unit_counts}
+    sizes = {(c.system, c.language): c.ngrams for c in grid.results.unit_counts if c.ngrams}
     targets = sorted({target for _, target in grid.directions})
     rows = [
         Row([system], [count(sizes.get((system, language))) for language in targets])
