@@ -15,7 +15,7 @@ import smt_morph
 
 PACKAGE = Path(smt_morph.__file__).parent
 LIBRARIES = frozenset(
-    "morfessor morphoeval nltk numba numpy rapidfuzz sacrebleu sacremoses scipy sentencepiece "
+    "morfessor nltk numba numpy rapidfuzz sacrebleu sacremoses scipy sentencepiece "
     "simplemma torch".split()
 )
 """Those whose release can change a result."""
