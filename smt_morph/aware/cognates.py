@@ -25,9 +25,6 @@ from smt_morph.support.storage import stored
 
 LEAST_SIMILARITY = 0.55
 LEAST_COGNATES = 20
-LEAST_SHARE = 0.15
-"""Of the source's word types. Unrelated languages share only names and loans, and a model of those
-copies or garbles words that their morphs would have translated."""
 SHORTEST_COGNATE = 3
 LONGEST_WORD = 40
 COUNT_WEIGHT = 0.1
@@ -83,7 +80,7 @@ def is_spelt(word: str) -> bool:
 def train_letters(words: Bitext, links: Alignment, jobs: int | None = None) -> LetterModel | None:
     """None if the languages share too few cognates to learn from."""
     pairs = _cognates(words, links)
-    if len(pairs) < max(LEAST_COGNATES, LEAST_SHARE * len(words.source.vocabulary)):
+    if len(pairs) < LEAST_COGNATES:
         return None
     cognates = Bitext(*map(_letters, zip(*pairs)))
     table = train_phrases(

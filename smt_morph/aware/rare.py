@@ -69,9 +69,6 @@ class RareWords:
         if self.letters:
             found += self._words_by_letters(self.letters, sentences, model, jobs)
             found += self._morphs_by_letters(self.letters, labels, jobs)
-        else:  # or a name would be forced to take the translation of a neighbour
-            unseen = (label for label, count in labels.items() if not count)
-            found += (Suggestion([name], [name], {"letters": 1, UNCHANGED: 1}) for name in unseen)
         return _as_table(found, table) if found else None
 
     def _by_neighbours(self, labels: dict[str, int], table: PhraseTable) -> Iterator[Suggestion]:

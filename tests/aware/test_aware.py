@@ -85,10 +85,3 @@ def test_numbers_are_never_respelt_nor_taken_for_their_neighbours(letters):
     ((entry, distance),) = neighbours.near("komissiot/STM")
     assert target_phrases(table, np.array([entry])).sentence(0) == ["kommission/STM"]
     assert distance == pytest.approx(1 / 9)
-
-
-def test_a_few_loans_between_unrelated_languages_train_no_letter_model():
-    draw = random.Random(2)
-    source, target = (["".join(draw.choices(a, k=8)) for _ in range(300)] for a in ("abcd", "wxyz"))
-    words = Bitext(Corpus.from_lines(source), Corpus.from_lines(source[:30] + target[30:]))
-    assert train_letters(words, Alignment.from_lines(["0-0"] * 300)) is None
