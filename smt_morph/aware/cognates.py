@@ -14,7 +14,7 @@ from smt_morph.align.links import Alignment
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.decoder import decode
-from smt_morph.decode.model import Model, plain_model
+from smt_morph.decode.model import COPIED, Model, plain_model
 from smt_morph.decode.settings import SearchSettings
 from smt_morph.ngram.settings import NgramSettings
 from smt_morph.ngram.train import train_ngrams
@@ -62,9 +62,11 @@ class LetterModel:
         rows = row_of_items(lists.offsets)
         scores = np.maximum(lists.scores, LOWEST_SCORE)
         behind = scores - scores[lists.offsets[rows]]
+        foreign = lists.features[lists.offsets[:-1], COPIED] != 0  # a letter that it never saw
         found: dict[tuple[int, str], Spelling] = {}
         for row, letters, *values in zip(rows, lists.target.sentences(), scores, behind):
-            if text := "".join(letter for letter in letters if len(letter) == 1):
+            text = "".join(letter for letter in letters if len(letter) == 1)
+            if text and not foreign[row]:
                 found.setdefault((row, text), Spelling(words[row], text, *values))
         for row, word in enumerate(words):
             last = lists.offsets[row + 1] - 1
