@@ -13,7 +13,7 @@ from smt_morph.align.symmetrise import symmetrise
 from smt_morph.align.training import train_partners
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
-from smt_morph.support.ragged import offsets_of, row_of_items
+from smt_morph.support.ragged import offsets_of, places_in_rows, row_of_items
 from smt_morph.support.threads import chunks, thread_map
 
 _ENTRIES_A_CHUNK = 50_000
@@ -77,7 +77,7 @@ def _cut(text: Corpus, pieces: np.ndarray) -> Side:
     """The text with each sentence cut into its number of equal pieces, which is nearly always 1."""
     first_pieces = offsets_of(pieces)
     rows = row_of_items(first_pieces)
-    within = (np.arange(len(rows)) - first_pieces[rows]) * text.lengths[rows] // pieces[rows]
+    within = places_in_rows(first_pieces) * text.lengths[rows] // pieces[rows]
     offsets = np.append(text.offsets[rows] + within, text.offsets[-1])
     return index_side(text.tokens, offsets, len(text.vocabulary))
 

@@ -73,6 +73,12 @@ def write_lines(path: str | Path, lines: Iterable[str]) -> None:
         write(lines)
 
 
+def check_has_text(path: str | Path, found: bool) -> None:
+    """Refuse a file in which no token was `found`."""
+    if not found:
+        raise InputError(f"{display_name(path)}: has no text")
+
+
 def check_parallel(*texts: tuple[str | Path, Sized]) -> None:
     """Refuse named texts that differ in their number of lines."""
     first_path, first = texts[0]

@@ -10,8 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from smt_morph.corpus.lines import display_name, read_lines
-from smt_morph.support.errors import InputError
+from smt_morph.corpus.lines import check_has_text, read_lines
 from smt_morph.support.ragged import join_offsets, take_rows
 from smt_morph.support.storage import stored
 
@@ -126,6 +125,5 @@ class Corpus:
 def read_corpus(path: str | Path, encoding: str = "utf-8") -> Corpus:
     """A tokenised text file that holds at least one token."""
     corpus = Corpus.from_lines(read_lines(path, encoding))
-    if not len(corpus.tokens):
-        raise InputError(f"{display_name(path)}: has no text")
+    check_has_text(path, len(corpus.tokens) > 0)
     return corpus

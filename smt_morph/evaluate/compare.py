@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from smt_morph.corpus.lines import check_parallel, display_name, read_lines
+from smt_morph.corpus.lines import check_has_text, check_parallel, display_name, read_lines
 from smt_morph.corpus.text import Corpus
 from smt_morph.corpus.tokenize import looks_raw
 from smt_morph.evaluate.metrics import (
@@ -88,8 +88,7 @@ def compare_files(
     groups = [[system] if isinstance(system, str | Path) else system for system in systems]
     paths = dict.fromkeys([reference, *(path for group in groups for path in group)])
     texts = {path: list(read_lines(path, encoding)) for path in paths}
-    if not any(map(str.strip, texts[reference])):
-        raise InputError(f"{display_name(reference)}: has no text")
+    check_has_text(reference, any(map(str.strip, texts[reference])))
     check_parallel(*texts.items())
     sentences = len(texts[reference])
     described = describe_blocks(sentences, blocks) if len(groups) > 1 else ""

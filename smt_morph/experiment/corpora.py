@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from smt_morph.corpus.lines import check_parallel, read_text
+from smt_morph.corpus.lines import check_has_text, check_parallel, read_text
 from smt_morph.corpus.text import Corpus
 from smt_morph.experiment.inputs import InputFile, Unkeyed
 from smt_morph.support.errors import InputError
@@ -132,8 +132,7 @@ def pick(parts: Any, *keys: int | str) -> Any:
 
 def count_lines(file: InputFile) -> int:
     filled = [bool(line.strip()) for line in file.lines()]
-    if not any(filled):
-        raise InputError(f"{file.path}: has no text")
+    check_has_text(file.path, any(filled))
     return len(filled)
 
 

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from smt_morph.corpus.lines import display_name, read_lines
+from smt_morph.corpus.lines import check_has_text, read_lines
 from smt_morph.corpus.text import Corpus, Vocabulary
-from smt_morph.support.errors import InputError
 from smt_morph.support.hashing import IntTable, int_table, intern
 from smt_morph.support.jit import inline, kernel
 from smt_morph.support.ragged import offsets_of
@@ -46,8 +45,7 @@ def read_large_corpus(path: str | Path, encoding: str = "utf-8") -> Corpus:
         *parts, word_count = _number_block(text, len(block), numbers, word_count)
         for whole, part in zip((spellings, tokens, lengths), parts):
             whole.append(part)
-    if not word_count:
-        raise InputError(f"{display_name(path)}: has no text")
+    check_has_text(path, word_count > 0)
     vocabulary = Vocabulary(np.concatenate(spellings))
     return Corpus(vocabulary, np.concatenate(tokens), offsets_of(np.concatenate(lengths)))
 

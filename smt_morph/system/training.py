@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from smt_morph.corpus.lines import check_parallel, display_name, read_lines
+from smt_morph.corpus.lines import check_has_text, check_parallel, read_lines
 from smt_morph.corpus.text import Corpus
 from smt_morph.morphs.segmenter import Segmenter
-from smt_morph.support.errors import InputError
 from smt_morph.support.graph import evaluate
 from smt_morph.system.preparation import language_of, prepare_text
 from smt_morph.system.recipe import Side, plan_system
@@ -47,6 +46,5 @@ def train(
 
 
 def _not_empty(path: File, text: Corpus) -> tuple[File, Corpus]:
-    if not len(text.tokens):
-        raise InputError(f"{display_name(path)}: has no text")
+    check_has_text(path, len(text.tokens) > 0)
     return path, text
