@@ -15,6 +15,7 @@ from smt_morph.canonical.edits import align, boundaries
 from smt_morph.canonical.rows import BOUNDARY
 from smt_morph.canonical.strings import EDGE, Strings, counts_in, extended, tally
 from smt_morph.support.hashing import IntTable
+from smt_morph.support.ragged import row_of_items
 from smt_morph.support.storage import stored
 
 WHOLE = 1000
@@ -111,7 +112,7 @@ def _evidence(
     starts, stops = _segments(words, ends)
     yield "segment", words.hashes(starts, stops), words.owners[starts]
     morphemes, offsets = analyses.split(BOUNDARY)
-    owners = np.repeat(np.arange(len(words)), np.diff(offsets))
+    owners = row_of_items(offsets)
     yield "morpheme", morphemes.keys, owners
     yield "word", words.keys, np.arange(len(words))
     starts, stops = morphemes.edges[:-1] + 1, morphemes.edges[1:]

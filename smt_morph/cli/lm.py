@@ -35,7 +35,7 @@ def train(
     from smt_morph.ngram.files import check_model_path, save_ngrams
     from smt_morph.ngram.settings import BUDGETS, NgramSettings, load_recipe
     from smt_morph.ngram.train import train_ngrams
-    from smt_morph.ngram.words import read_large_corpus
+    from smt_morph.corpus.text import read_corpus
 
     values = load_recipe(recipe).model_dump(exclude_unset=True) if recipe else {}
     if size is not None or scale is not None:
@@ -44,7 +44,7 @@ def train(
         values["order"] = order
     settings = NgramSettings.parse(values, "lm train")
     check_model_path(out)
-    model = train_ngrams(read_large_corpus(text, encoding), settings, jobs)
+    model = train_ngrams(read_corpus(text, encoding), settings, jobs)
     save_ngrams(model, out)
     if json:
         print_json({"order": model.order, "size": sum(model.sizes), "sizes": model.sizes})
@@ -66,9 +66,9 @@ def score(
     """Print the perplexity of a text."""
     from smt_morph.ngram.files import load_ngrams
     from smt_morph.ngram.score import score_text
-    from smt_morph.ngram.words import read_large_corpus
+    from smt_morph.corpus.text import read_corpus
 
-    corpus = read_large_corpus(text, encoding)
+    corpus = read_corpus(text, encoding)
     try:
         scores = score_text(load_ngrams(model, model_encoding), corpus)
     except InputError as error:

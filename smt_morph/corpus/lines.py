@@ -2,10 +2,11 @@
 
 import io
 import lzma
-import re
+import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from unicodedata import normalize
 
@@ -15,9 +16,8 @@ from smt_morph.support.errors import InputError
 from smt_morph.support.files import replacing
 
 MAX_LINE_LENGTH = 1_000_000
+BLOCK = 1 << 16
 STANDARD_STREAM = "-"
-
-_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def display_name(path: str | Path) -> str:
@@ -29,19 +29,29 @@ def read_lines(path: str | Path, encoding: str = "utf-8") -> Iterator[str]:
 
     Only LF ends a line. Lines come composed (NFC), without their ending or a byte-order mark.
     """
+    return chain.from_iterable(block.split("\n") for block in read_blocks(path, encoding))
+
+
+def read_blocks(path: str | Path, encoding: str = "utf-8") -> Iterator[str]:
+    """The same lines, joined by line feeds: many at a time from a file, and one from a pipe."""
     name, number = display_name(path), 0
+    size = BLOCK if str(path) != STANDARD_STREAM and os.path.isfile(path) else 0
     try:
         with io.TextIOWrapper(
             xopen(str(path), "rb", threads=0), encoding, "surrogateescape", newline="\n"
         ) as stream:
-            while line := stream.readline(MAX_LINE_LENGTH + 2):
-                line = line.rstrip("\r\n").lstrip("\ufeff")
-                if not line.isprintable() and ("\0" in line or _UNDECODED.search(line)):
+            while block := stream.read(size) + stream.readline(MAX_LINE_LENGTH + 2):
+                block = block.removesuffix("\n")
+                if "\r" in block or "\ufeff" in block:
+                    lines = block.split("\n")
+                    block = "\n".join(line.rstrip("\r").lstrip("\ufeff") for line in lines)
+                if (fault := _first_fault(block)) >= 0:
+                    number += block.count("\n", 0, fault)
                     raise UnicodeError
-                number += 1
-                if len(line) > MAX_LINE_LENGTH:
+                number += block.count("\n") + 1
+                if len(block) - block.rfind("\n") - 1 > MAX_LINE_LENGTH:
                     raise InputError(f"{name}, line {number}: is past the limit of 1 MB a line")
-                yield normalize("NFC", line)
+                yield normalize("NFC", block)
     except UnicodeError:
         raise InputError(
             f"{name}, line {number + 1}: not {encoding} text; unless it is a binary file, "
@@ -54,8 +64,17 @@ def read_lines(path: str | Path, encoding: str = "utf-8") -> Iterator[str]:
         raise InputError(f"{name}: {cause}") from None
 
 
+def _first_fault(text: str) -> int:
+    """The place of the first null or undecoded byte, or -1."""
+    try:
+        text.partition("\0")[0].encode()
+    except UnicodeEncodeError as error:
+        return error.start
+    return text.find("\0")
+
+
 def read_text(path: str | Path, encoding: str = "utf-8") -> str:
-    return "\n".join(read_lines(path, encoding))
+    return "\n".join(read_blocks(path, encoding))
 
 
 @contextmanager

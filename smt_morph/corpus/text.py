@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from smt_morph.corpus.lines import check_has_text, read_lines
-from smt_morph.support.ragged import join_offsets, take_rows
+from smt_morph.corpus.lines import check_has_text, read_blocks
+from smt_morph.support.ragged import join_offsets, offsets_of, take_rows
 from smt_morph.support.storage import stored
 
 
@@ -124,6 +124,8 @@ class Corpus:
 
 def read_corpus(path: str | Path, encoding: str = "utf-8") -> Corpus:
     """A tokenised text file that holds at least one token."""
-    corpus = Corpus.from_lines(read_lines(path, encoding))
-    check_has_text(path, len(corpus.tokens) > 0)
-    return corpus
+    from smt_morph.corpus.words import number_words  # Numba is slow to import
+
+    spelling, tokens, lengths = number_words(read_blocks(path, encoding))
+    check_has_text(path, len(tokens) > 0)
+    return Corpus(Vocabulary(spelling), tokens, offsets_of(lengths))

@@ -1,18 +1,15 @@
 """Numbering the words of UTF-8 text by their hashes, with no Python string for each."""
 
-from itertools import islice
-from pathlib import Path
+from collections.abc import Iterable
 
 import numpy as np
 
-from smt_morph.corpus.lines import check_has_text, read_lines
-from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.support.hashing import IntTable, int_table, intern
 from smt_morph.support.jit import inline, kernel
-from smt_morph.support.ragged import offsets_of
 
 TAB, NEWLINE, RETURN, SPACE = b"\t\n\r "
-BLOCK_LINES = 500
+UNICODE_SPACES = [c for c in map(chr, range(RETURN + 1, 0x3001)) if c.isspace() and c != " "]
+"""What `str.split` separates at, beyond the bytes of `is_space`."""
 
 
 @inline
@@ -30,24 +27,22 @@ def hash_word(text: np.ndarray, at: int) -> tuple[int, int]:
     return digest & (2**63 - 1), at
 
 
-def read_large_corpus(path: str | Path, encoding: str = "utf-8") -> Corpus:
-    """What `read_corpus` gives, in half the time once Numba is loaded."""
-    # All white space but the plain space is unprintable, so `str.split` still says what separates.
-    lines = (s if s.isprintable() else " ".join(s.split()) for s in read_lines(path, encoding))
+def number_words(blocks: Iterable[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """From blocks of lines: the spelling of the distinct words, the tokens and the lines' lengths."""
     numbers, room, word_count = int_table(0), 0, 0
     spellings, tokens, lengths = ([np.empty(0, kind)] for kind in (np.uint8, np.int32, np.int64))
-    while block := list(islice(lines, BLOCK_LINES)):
-        text = Vocabulary.of(block).spelling
+    for block in blocks:
+        for space in UNICODE_SPACES:
+            block = block.replace(space, " ")
+        text = np.frombuffer(bytearray(f"{block}\n", "utf-8"), np.uint8)
         if word_count + len(text) // 2 > room:
             room = 2 * word_count + len(text) // 2
             numbers = int_table(room)
             _number_block(np.concatenate(spellings), word_count, numbers, 0)
-        *parts, word_count = _number_block(text, len(block), numbers, word_count)
+        *parts, word_count = _number_block(text, block.count("\n") + 1, numbers, word_count)
         for whole, part in zip((spellings, tokens, lengths), parts):
             whole.append(part)
-    check_has_text(path, word_count > 0)
-    vocabulary = Vocabulary(np.concatenate(spellings))
-    return Corpus(vocabulary, np.concatenate(tokens), offsets_of(np.concatenate(lengths)))
+    return np.concatenate(spellings), np.concatenate(tokens), np.concatenate(lengths)
 
 
 def _number_block(
