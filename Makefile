@@ -15,7 +15,7 @@ test: .venv/installed-for-tests
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
-	$(BOUNDS_CHECKED) $(BIN)/pytest -q tests/decode tests/tune tests/phrases
+	$(BOUNDS_CHECKED) $(BIN)/pytest -q tests/context tests/decode tests/tune tests/phrases
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
 test-bounds: .venv/installed-for-tests

@@ -5,12 +5,13 @@ Its sentences are the corpus's cognates: linked words that are spelt alike.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from math import log
-from typing import NamedTuple
 
 import numpy as np
 
 from smt_morph.align.links import Alignment
+from smt_morph.aware.guesses import Guess, is_spelt
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.decoder import decode
@@ -26,27 +27,17 @@ from smt_morph.support.storage import stored
 LEAST_SIMILARITY = 0.55
 LEAST_COGNATES = 20
 SHORTEST_COGNATE = 3
-LONGEST_WORD = 40
 COUNT_WEIGHT = 0.1
 SPELLINGS = 8
 SEARCH = SearchSettings(beam=10, distortion_limit=0, table_limit=8)
 START, END = "<start", "end>"
 WEIGHTS = {
-    "WordPenalty0": [-0.45],
-    "TranslationModel0": [0.3, 0.05, 0.5, 0.05],
-    "LM0": [0.35],
+    "WordPenalty0": [-1.1],
+    "TranslationModel0": [0.75, 0.12, 1.25, 0.12],
+    "LM0": [0.9],
     "UnknownWordPenalty0": [1.0],
 }
 """Set, not tuned: the system's own tuning decides how far to trust the result."""
-LOWEST_SCORE = -50.0
-
-
-class Spelling(NamedTuple):
-    word: str
-    text: str
-    score: float
-    behind: float
-    """The score less that of the word's best spelling."""
 
 
 @stored("letter-model")
@@ -55,28 +46,18 @@ class LetterModel:
     model: Model
     weights: np.ndarray
 
-    def translate(self, words: Sequence[str], jobs: int | None = None) -> list[Spelling]:
+    def translate(self, words: Sequence[str], jobs: int | None = None) -> list[Guess]:
         """The best spellings of each word in the other language, and the word's own."""
-        words = list(filter(is_spelt, words))
         lists = decode(self.model, self.weights, _letters(words), SEARCH, SPELLINGS, jobs=jobs)
-        rows = row_of_items(lists.offsets)
-        scores = np.maximum(lists.scores, LOWEST_SCORE)
-        behind = scores - scores[lists.offsets[rows]]
-        foreign = lists.features[lists.offsets[:-1], COPIED] != 0  # a letter that it never saw
-        found: dict[tuple[int, str], Spelling] = {}
-        for row, letters, *values in zip(rows, lists.target.sentences(), scores, behind):
-            text = "".join(letter for letter in letters if len(letter) == 1)
-            if text and not foreign[row]:
-                found.setdefault((row, text), Spelling(words[row], text, *values))
-        for row, word in enumerate(words):
-            last = lists.offsets[row + 1] - 1
-            found.setdefault((row, word), Spelling(word, word, scores[last], behind[last]))
-        return list(found.values())
-
-
-def is_spelt(word: str) -> bool:
-    """Whether letters alone make the word. A number or a code must never be changed."""
-    return word.replace("-", "").isalpha() and len(word) <= LONGEST_WORD
+        texts = ["".join(t for t in tokens if len(t) == 1) for tokens in lists.target.sentences()]
+        scores, guesses = lists.scores.tolist(), []
+        for word, (first, end) in zip(words, pairwise(lists.offsets.tolist())):
+            foreign = lists.features[first, COPIED] != 0  # it has a letter that was never seen
+            rows = [row for row in range(first, end) if texts[row] and not foreign]
+            guesses += [Guess(word, texts[row], scores[row]) for row in rows]
+            if all(texts[row] != word for row in rows):
+                guesses.append(Guess(word, word, scores[end - 1]))
+        return guesses
 
 
 def train_letters(words: Bitext, links: Alignment, jobs: int | None = None) -> LetterModel | None:
@@ -93,10 +74,7 @@ def train_letters(words: Bitext, links: Alignment, jobs: int | None = None) -> L
     )
     spelling = train_ngrams(_letters(words.target.vocabulary.words), NgramSettings(order=7), jobs)
     model = plain_model(table, spelling)
-    weights = [
-        WEIGHTS.get(name, [0.0] * len(group)) for name, group in model.feature_groups.items()
-    ]
-    return LetterModel(model, np.concatenate(weights))
+    return LetterModel(model, model.weights_from(WEIGHTS))
 
 
 def _cognates(words: Bitext, links: Alignment) -> list[tuple[str, str]]:

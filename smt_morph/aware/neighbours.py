@@ -1,65 +1,75 @@
-"""Backing off from a rare morph to the known ones that begin like it (Yang and Kirchhoff 2006)."""
+"""Backing off from a rare word to the known ones that begin like it (Yang and Kirchhoff 2006)."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os.path import commonprefix
 
 import numpy as np
 
-from smt_morph.aware.cognates import is_spelt
-from smt_morph.corpus.text import Vocabulary
-from smt_morph.morphs.labels import SUF, parse_label
-from smt_morph.morphs.units import read_labels
+from smt_morph.aware.guesses import Guess
+from smt_morph.corpus.text import Corpus, Vocabulary
+from smt_morph.phrases.lookup import target_phrases
 from smt_morph.phrases.table import MOSES_SCORES, ROOT, PhraseTable
 from smt_morph.support.ragged import offsets_of, places_in_rows, row_of_items, take_rows
 from smt_morph.support.storage import stored
 
 LEAST_SHARED_LETTERS = 4
 FARTHEST = 0.45
+"""The greatest share of letters that is not in common."""
+DISTANCE_COST = 10.0
 LOOKED_AT = 12
-"""How many morphs on each side, in alphabetical order, may be neighbours."""
+"""How many words on each side, in alphabetical order, may be neighbours."""
 NEIGHBOURS = 4
 TRANSLATIONS = 4
 
 
-@stored("morph-neighbours")
+@stored("word-neighbours")
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """The morphs that a table can translate alone. Morph `n` has the entries from `offsets[n]` to
-    the next."""
+    """Word `n` has the translations from `offsets[n]` to the next."""
 
-    morphs: Vocabulary
+    words: Vocabulary
     """In alphabetical order."""
     offsets: np.ndarray
-    entries: np.ndarray
+    translations: Corpus
+    scores: np.ndarray
 
-    def near(self, label: str) -> list[tuple[int, float]]:
-        """Entries of the nearest morphs, each with the share of letters that is not in common."""
-        text, known = parse_label(label)[0].text, self.morphs.words
-        place, spelt, found = bisect_left(known, text), is_spelt(text), []
+    def translate(self, words: Sequence[str], jobs: int | None = None) -> list[Guess]:
+        guesses = []
+        for word in words:
+            found = [
+                (float(self.scores[row]) - DISTANCE_COST * distance, row)
+                for distance, number in self._nearest(word)
+                for row in range(self.offsets[number], self.offsets[number + 1])
+            ]
+            for score, row in sorted(found, reverse=True):
+                guesses.append(Guess(word, " ".join(self.translations.sentence(row)), score))
+        return guesses
+
+    def _nearest(self, word: str) -> list[tuple[float, int]]:
+        known, found = self.words.words, []
+        place = bisect_left(known, word)
         for number in range(max(place - LOOKED_AT, 0), min(place + LOOKED_AT, len(known))):
-            shared = len(commonprefix([text, known[number]]))
-            distance = 1 - shared / max(len(text), len(known[number]))
-            if not distance or (spelt and shared >= LEAST_SHARED_LETTERS and distance <= FARTHEST):
-                found.append((distance, number))
-        return [
-            (entry, distance)
-            for distance, number in sorted(found)[:NEIGHBOURS]
-            for entry in self.entries[self.offsets[number] : self.offsets[number + 1]].tolist()
-        ]
+            if known[number].startswith(word[:LEAST_SHARED_LETTERS]):
+                shared = len(commonprefix([word, known[number]]))
+                distance = 1 - shared / max(len(word), len(known[number]))
+                if shared >= LEAST_SHARED_LETTERS and distance <= FARTHEST:
+                    found.append((distance, number))
+        return sorted(found)[:NEIGHBOURS]
 
 
 def find_neighbours(table: PhraseTable) -> Neighbours:
-    """Each morph's best few translations, under any of its labels that is no suffix."""
-    texts, categories, _ = read_labels(table.source_vocabulary)
-    nodes = np.arange(*table.trie.first_child[ROOT : ROOT + 2])
-    nodes = nodes[categories[table.trie.token[nodes]] != SUF]
-    nodes = nodes[table.trie.first_entry[nodes + 1] > table.trie.first_entry[nodes]]
-    spelt = [texts[token] for token in table.trie.token[nodes].tolist()]
-    morphs = Vocabulary.of(sorted(set(spelt)))
-    entries, offsets = take_rows(table.trie.first_entry, nodes)
-    owners = morphs.ids(spelt)[row_of_items(offsets)]
-    merit = table.entries.scores[entries, : len(MOSES_SCORES)].sum(axis=1)
-    counts = np.bincount(owners, minlength=len(morphs))
-    best = np.lexsort((-merit, owners))[places_in_rows(offsets_of(counts)) < TRANSLATIONS]
-    return Neighbours(morphs, offsets_of(np.minimum(counts, TRANSLATIONS)), entries[best])
+    """The best few translations of each word that the table can translate alone."""
+    trie, spelt = table.trie, table.source_vocabulary.words
+    nodes = np.arange(*trie.first_child[ROOT : ROOT + 2])
+    nodes = nodes[trie.first_entry[nodes + 1] > trie.first_entry[nodes]]
+    words = [spelt[token] for token in trie.token[nodes].tolist()]
+    entries, offsets = take_rows(
+        trie.first_entry, nodes[sorted(range(len(words)), key=words.__getitem__)]
+    )
+    scores = table.entries.scores[entries, : len(MOSES_SCORES)].mean(axis=1)
+    best = np.lexsort((-scores, row_of_items(offsets)))[places_in_rows(offsets) < TRANSLATIONS]
+    kept = offsets_of(np.minimum(np.diff(offsets), TRANSLATIONS))
+    translations = target_phrases(table, entries[best])
+    return Neighbours(Vocabulary.of(sorted(words)), kept, translations, scores[best])

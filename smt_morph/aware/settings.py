@@ -8,25 +8,26 @@ from smt_morph.support.storage import stored
 
 @stored("aware-settings")
 class AwareSettings(Settings):
-    guided_alignment: bool = True
-    """Links between words, aligned by their stems, guide the alignment of morphs."""
-    word_phrases: bool = True
-    """The phrases that those word links give are pooled with the morph alignment's."""
+    morph_context: bool = True
+    """The context model sees each word's stems and ending, and not only the word."""
+    stem_alignment: bool = True
+    """Words are aligned by their stems, and rare compounds part by part."""
+    pooling: bool = True
+    """Phrase probabilities are also counted over stems, and over endings."""
+    ending_lm: bool = True
+    """A long language model of the frequent words, with only the endings of the others."""
     allomorphs: bool = True
-    """Variants of a morph count as one in alignment, and in two more lexical weights."""
+    """Variants of a stem or a suffix count as one."""
     stem_letters: int = Field(default=5, ge=1)
     """Stems that agree in this many first letters are variants."""
-    fronting: bool = True
-    """In a language that needs far fewer words than the other, each word's last suffix is
-    translated as if it stood before the word."""
-    word_boundaries: bool = True
-    """Phrases are measured in words, and scored for where they cut words."""
-    word_lm: bool = True
-    """A language model of whole words, which also counts those that it has never seen."""
-    ending_lm: bool = True
-    """A long language model of the frequent morphs, with only the endings of the others."""
     backoff: bool = True
-    """A rare morph may be translated as the known ones that begin like it."""
+    """A rare word may be translated morph by morph."""
+    guided_alignment: bool = True
+    """For that, morphs are aligned within linked words, and not within whole sentences."""
+    word_lm: bool = True
+    """For that too, a language model of whole words follows the morphs."""
+    neighbours: bool = True
+    """A rare word may be translated as the known ones that begin like it."""
     cognates: bool = True
     """A rare word may be translated letter by letter, as the corpus's cognates teach."""
     rare: int = Field(default=3, ge=0)

@@ -32,10 +32,10 @@ def train(
     json: Json = False,
 ) -> None:
     """Train a Kneser-Ney model, and print its number of n-grams of each order."""
+    from smt_morph.corpus.text import read_corpus
     from smt_morph.ngram.files import check_model_path, save_ngrams
     from smt_morph.ngram.settings import BUDGETS, NgramSettings, load_recipe
     from smt_morph.ngram.train import train_ngrams
-    from smt_morph.corpus.text import read_corpus
 
     values = load_recipe(recipe).model_dump(exclude_unset=True) if recipe else {}
     if size is not None or scale is not None:
@@ -64,9 +64,9 @@ def score(
     json: Json = False,
 ) -> None:
     """Print the perplexity of a text."""
+    from smt_morph.corpus.text import read_corpus
     from smt_morph.ngram.files import load_ngrams
     from smt_morph.ngram.score import score_text
-    from smt_morph.corpus.text import read_corpus
 
     corpus = read_corpus(text, encoding)
     try:

@@ -27,6 +27,12 @@ class Vocabulary:
     def of(cls, words: Iterable[str]) -> "Vocabulary":
         return cls(np.frombuffer(bytearray("\n".join([*words, ""]), "utf-8"), np.uint8))
 
+    @classmethod
+    def numbering(cls, words: Sequence[str]) -> tuple["Vocabulary", np.ndarray]:
+        """The distinct ones among `words`, and each word's number there."""
+        distinct = cls.of(dict.fromkeys(words))
+        return distinct, distinct.ids(words)
+
     @cached_property
     def words(self) -> list[str]:
         return self.spelling.tobytes().decode().split("\n")[:-1]
@@ -113,8 +119,8 @@ class Corpus:
 
     def respelt(self, spellings: Sequence[str]) -> "Corpus":
         """Word `n` of the vocabulary written as `spellings[n]`. Words spelt alike become one."""
-        vocabulary = Vocabulary.of(dict.fromkeys(spellings))
-        return Corpus(vocabulary, vocabulary.ids(spellings)[self.tokens], self.offsets)
+        vocabulary, numbers = Vocabulary.numbering(spellings)
+        return Corpus(vocabulary, numbers[self.tokens], self.offsets)
 
     def rewrite(self, replacements: "Corpus") -> "Corpus":
         """Each word replaced by the sentence of `replacements` that has the word's number."""

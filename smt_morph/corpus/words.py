@@ -28,7 +28,7 @@ def hash_word(text: np.ndarray, at: int) -> tuple[int, int]:
 
 
 def number_words(blocks: Iterable[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """From blocks of lines: the spelling of the distinct words, the tokens and the lines' lengths."""
+    """From blocks of lines: the distinct words' spelling, the tokens and the lines' lengths."""
     numbers, room, word_count = int_table(0), 0, 0
     spellings, tokens, lengths = ([np.empty(0, kind)] for kind in (np.uint8, np.int32, np.int64))
     for block in blocks:

@@ -6,7 +6,7 @@ limit keeps everything translated past the gap inside the window, so sentences c
 
 import numpy as np
 
-from smt_morph.decode.options import Options
+from smt_morph.decode.records import Options
 from smt_morph.decode.settings import WINDOW
 from smt_morph.phrases.table import DISCONTINUOUS, MONOTONE, SWAP
 from smt_morph.support.bits import trailing_zeros

@@ -5,22 +5,22 @@ from math import log
 
 import numpy as np
 
+from smt_morph.context.scorer import ContextScorer
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode import lattice as lattices
 from smt_morph.decode import paths as best_paths
 from smt_morph.decode.lattice import Lattice, Sentence, Stack
 from smt_morph.decode.model import DISTORTION, Model
 from smt_morph.decode.nbest import NbestLists, read_paths
-from smt_morph.decode.options import Options, collect_options
+from smt_morph.decode.options import collect_options
 from smt_morph.decode.paths import Paths, Tails, add_best_paths
+from smt_morph.decode.records import Options
 from smt_morph.decode.scorers import Scorer
 from smt_morph.decode.search import Rules, search
 from smt_morph.decode.settings import SearchSettings
-from smt_morph.morphs.units import read_labels
 from smt_morph.phrases.table import PhraseTable
 from smt_morph.support.errors import InputError
 from smt_morph.support.jit import kernel
-from smt_morph.support.ragged import offsets_of
 from smt_morph.support.threads import chunks, job_count, thread_map
 
 BATCH = 1000
@@ -65,9 +65,6 @@ def _decode_batch(
     nbest: int,
     supplement: PhraseTable | None,
 ) -> NbestLists:
-    places = np.arange(len(sentences.tokens) + 1)
-    if model.source_morphs and settings.distortion_unit == "word":
-        places = offsets_of(read_labels(sentences.vocabulary)[2][sentences.tokens])
     batch = collect_options(model, sentences, supplement, weights, settings)
 
     # Context can raise a phrase's score by several nats. A wider beam waits for more of that.
@@ -79,23 +76,23 @@ def _decode_batch(
     _search_sentences(
         batch.options,
         sentences.offsets,
-        places,
         batch.scorers,
+        batch.context,
         rules,
         *workspace,
         nbest,
         tails,
         paths,
     )
-    return read_paths(batch, paths, places, sentences.offsets)
+    return read_paths(batch, paths, sentences.offsets)
 
 
 @kernel
 def _search_sentences(
     options: Options,
     offsets: np.ndarray,
-    places: np.ndarray,
     scorers: tuple[Scorer, ...],
+    context: ContextScorer,
     rules: Rules,
     lattice: Lattice,
     stack: Stack,
@@ -109,8 +106,7 @@ def _search_sentences(
         first, length = offsets[number], offsets[number + 1] - offsets[number]
         spans = options.spans[options.sentence_spans[number] : options.sentence_spans[number + 1]]
         if length:
-            own_places = places[first : first + length + 1]
-            search(options, spans, own_places, scorers, rules, lattice, stack, sentence)
+            search(options, spans, first, length, scorers, context, rules, lattice, stack, sentence)
             spelling = scorers[0].spelling
             count = add_best_paths(lattice, length, options, spelling, nbest, tails, paths, count)
         else:

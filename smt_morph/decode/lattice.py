@@ -49,7 +49,7 @@ class Lattice(NamedTuple):
     """The hypotheses that survived, stack by stack and best first, and the arcs into each."""
 
     hypotheses: np.ndarray
-    states: np.ndarray  # [hypotheses, language models]
+    states: np.ndarray  # [hypotheses, language models + 1]: last, the context model's history
     arcs: np.ndarray
     stack_offsets: np.ndarray
 
@@ -82,14 +82,14 @@ def allocate(
     kept, tried = longest * beam + 1, 12 * beam + 256
     lattice = Lattice(
         np.empty(kept, HYPOTHESIS),
-        np.empty((kept, models), np.int64),
+        np.empty((kept, models + 1), np.int64),
         np.empty(longest * tried if all_arcs else kept, ARC),
         np.empty(longest + 2, np.int64),
     )
     slots = table_size(2 * tried)
     stack = Stack(
         np.empty(tried, HYPOTHESIS),
-        np.empty((tried + 1, models), np.int64),
+        np.empty((tried + 1, models + 1), np.int64),
         np.empty(tried, ARC),
         np.empty(tried, HEAP),
         np.empty(beam, HEAP),

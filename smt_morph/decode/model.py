@@ -1,16 +1,16 @@
 """What the decoder translates with, and the features that it weighs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
+from smt_morph.context.network import ContextModel
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.decode.prefixes import Prefixes, word_prefixes
 from smt_morph.decode.scorers import Scorer
 from smt_morph.decode.spelling import spell
-from smt_morph.morphs.fronting import restore_endings
 from smt_morph.morphs.labels import SUF, Morph, word_labels
 from smt_morph.morphs.units import join_morphs, read_labels
 from smt_morph.ngram.model import UNKNOWN, NgramModel
@@ -26,15 +26,16 @@ COPY_PENALTY = -100.0
 TUNED = slice(COPIED + 1, None)
 
 UNTUNED_TABLE = dict(zip(MOSES_SCORES, (0.9, 0.6, 1.0, 0.3))) | {
-    "lex2(f|e)": 0.3,
-    "lex2(e|f)": 0.3,
-    "cuts source word": -0.5,
-    "cuts target word": -0.7,
-    "cuts one word": -0.7,
-    "count=1": -1.0,
-    "share(alignment 2)": 0.5,
+    "stems(f|e)": 0.4,
+    "stems(e|f)": 0.8,
+    "endings(f|e)": 0.8,
+    "endings(e|f)": -0.2,
 }
 """Untuned weights are typical tuned ones, also in scale, so tuning's first step is short."""
+UNTUNED_BESIDE_CONTEXT = 0.8, 0.7, 0.7, 0.7
+
+PRIOR, NETWORK = -2, -1
+"""The columns of a context model."""
 
 UNCHANGED = "unchanged"
 """A supplement's score for phrases that leave an unknown word as it is. They count as copied."""
@@ -48,6 +49,8 @@ class TokenClasses:
     tokens: Vocabulary
     names: Vocabulary
     classes: np.ndarray
+    last_letters: int = 0
+    """Any other token belongs to the class that so many of its last letters name, if one does."""
 
 
 @stored("target-model")
@@ -62,7 +65,12 @@ class TargetModel:
     def ids(self, tokens: Sequence[str]) -> np.ndarray:
         if self.classes is None:
             return self.ngrams.ids(tokens)
-        return self._class_ids[self.classes.tokens.ids(tokens)]
+        known = self.classes.tokens.ids(tokens)
+        ids = self._class_ids[known]
+        if letters := self.classes.last_letters:
+            new = np.flatnonzero(known < 0)
+            ids[new] = self.ngrams.ids(tokens[number][-letters:] for number in new.tolist())
+        return ids
 
     @cached_property
     def _class_ids(self) -> np.ndarray:
@@ -83,18 +91,17 @@ class Model:
     source_morphs: bool = False
     """Whether source tokens are morph labels and not words."""
     target_morphs: bool = False
-    source_fronted: bool = False
-    """Whether each source word's last suffix stands before it."""
-    target_fronted: bool = False
     supplement_scores: dict[str, float] = field(default_factory=dict)
     """The scores that a supplement has after the table's, with their untuned weights."""
+    context: ContextModel | None = None
+    """Trained on the same text and links as the table."""
 
     @cached_property
     def feature_groups(self) -> dict[str, list[float]]:
         """The features by their names in Moses, in column order, with their untuned weights."""
         groups = {
             "UnknownWordPenalty0": [1.0],
-            "WordPenalty0": [-1.3 if self._counts_words else -2.2],
+            "WordPenalty0": [-2.2],
             "PhrasePenalty0": [0.6],
             "Distortion0": [1.0],
             "LexicalReordering0": [0.9, 0.4, 0.9, 0.8, 0.3, 0.8],
@@ -103,16 +110,22 @@ class Model:
         if self.supplement_scores:
             groups["Supplement0"] = list(self.supplement_scores.values())
         for number, model in enumerate(self.language_models):
-            weight = 0.25 if model.classes else 0.7 if self._counts_words else 1.3
+            weight = 0.6 if model.classes else 1.1 if self.context else 1.3
             groups[f"LM{number}"] = [weight, 1.5, -0.3] if model.whole_words else [weight]
+        if self.context:
+            groups["TranslationModel0"][: len(MOSES_SCORES)] = UNTUNED_BESIDE_CONTEXT
+            groups |= {"WordPenalty0": [-2.6], "PhrasePenalty0": [1.0], "Distortion0": [1.7]}
+            groups["LexicalReordering0"] = [1.1, 0.6, 1.4, 1.1, 0.6, 1.3]
+            groups["Context0"] = [2.1, 3.2]
         return groups
-
-    @property
-    def _counts_words(self) -> bool:
-        return any(model.whole_words for model in self.language_models)
 
     def untuned_weights(self) -> np.ndarray:
         return np.concatenate(list(self.feature_groups.values()))
+
+    def weights_from(self, named: dict[str, list[float]]) -> np.ndarray:
+        """A feature that is not `named` weighs nothing."""
+        groups = self.feature_groups.items()
+        return np.concatenate([named.get(name, [0.0] * len(group)) for name, group in groups])
 
     def copy_columns(self) -> list[int]:
         """The features that mark a phrase as left untranslated."""
@@ -134,17 +147,13 @@ class Model:
 
     def join(self, target: Corpus) -> Corpus:
         """Output as words."""
-        if not self.target_morphs:
-            return target
-        return join_morphs(restore_endings(target, self.target_fronted))
+        return join_morphs(target) if self.target_morphs else target
 
     def spell(self, tokens: Vocabulary) -> np.ndarray:
         if not self.target_morphs:
             return spell(tokens.words)
         texts, categories, ends_word = read_labels(tokens)
-        return spell(
-            texts, ends_word, (categories == SUF) & (ends_word | (not self.target_fronted))
-        )
+        return spell(texts, ends_word, categories == SUF)
 
     def scorers(self, weights: np.ndarray, new_tokens: Vocabulary) -> tuple[Scorer, ...]:
         """The language models, over the table's target tokens followed by `new_tokens`."""
@@ -175,3 +184,7 @@ def plain_model(
 ) -> Model:
     """Moses' default model: one table, and one language model over its tokens."""
     return Model(table, (TargetModel(ngrams),), source_morphs, target_morphs)
+
+
+def with_context(model: Model, context: ContextModel) -> Model:
+    return replace(model, context=context)

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from smt_morph.context.scorer import FIRST_HISTORY, ContextScorer, score_option
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.decode.coverage import orientation_of
-from smt_morph.decode.model import DISTORTION, REORDERING, TABLE, Model
-from smt_morph.decode.options import Batch, Options
+from smt_morph.decode.model import DISTORTION, NETWORK, REORDERING, TABLE, Model
+from smt_morph.decode.options import Batch
 from smt_morph.decode.paths import Paths
+from smt_morph.decode.records import Options
 from smt_morph.decode.scorers import Scorer, Step, last_step, step
 from smt_morph.decode.translations import Trace, join_traces
 from smt_morph.phrases.table import NEXT
@@ -41,21 +43,17 @@ class NbestLists:
         """The lists in Moses' format, with morphs joined into words."""
         words = model.join(self.target)
         numbers = (row_of_items(self.offsets) + first_number).tolist()
-        written = set()
         template = " ".join(
             f"{name}={' {:.7g}' * len(group)}" for name, group in model.feature_groups.items()
         )
         for number, line, features, score in zip(
             numbers, words.lines(), self.features, self.scores
         ):
-            if (number, line) in written:  # fronted morphs can spell one word in two orders
-                continue
-            written.add((number, line))
             values = template.format(*features.tolist())
             yield f"{number} ||| {line.replace('|', '&#124;')} ||| {values} ||| {score:.7g}"
 
 
-def read_paths(batch: Batch, paths: Paths, places: np.ndarray, offsets: np.ndarray) -> NbestLists:
+def read_paths(batch: Batch, paths: Paths, offsets: np.ndarray) -> NbestLists:
     """Spell the paths out, and work out their features afresh from their phrases."""
     options, count = batch.options, paths.sentence_offsets[-1]
     step_offsets = paths.offsets[: count + 1]
@@ -64,22 +62,24 @@ def read_paths(batch: Batch, paths: Paths, places: np.ndarray, offsets: np.ndarr
     tokens, token_offsets = np.empty(lengths.sum(), np.int32), np.zeros(count + 1, np.int64)
     features = np.zeros((count, options.features.shape[1]))
     starts, ends = np.empty((2, len(chosen)), np.int32)
-    _read_phrases(options, paths, places, offsets, starts, ends, tokens, token_offsets, features)
+    _read_phrases(
+        options, batch.context, paths, offsets, starts, ends, tokens, token_offsets, features
+    )
     _score_tokens(batch.scorers, tokens, token_offsets, features)
 
     used = np.zeros(len(batch.target_tokens), np.bool_)
     used[tokens] = True
     vocabulary = Vocabulary.of(batch.target_tokens[t] for t in np.flatnonzero(used).tolist())
     target = Corpus(vocabulary, (np.cumsum(used, dtype=np.int32) - 1)[tokens], token_offsets)
-    trace = Trace(step_offsets, starts, ends, lengths, batch.copied[chosen])
+    trace = Trace(step_offsets, starts, ends, lengths, batch.copied[options.records["row"][chosen]])
     return NbestLists(paths.sentence_offsets, target, paths.scores[:count], features, trace)
 
 
 @kernel
 def _read_phrases(
     options: Options,
+    context: ContextScorer,
     paths: Paths,
-    places: np.ndarray,
     offsets: np.ndarray,
     starts: np.ndarray,
     ends: np.ndarray,
@@ -89,23 +89,26 @@ def _read_phrases(
 ) -> None:
     written = 0
     for sentence in range(len(offsets) - 1):
-        first_span, first_token = options.sentence_spans[sentence], offsets[sentence]
+        first_span = options.sentence_spans[sentence]
+        first, last = offsets[sentence], offsets[sentence + 1] - 1
         for path in range(paths.sentence_offsets[sentence], paths.sentence_offsets[sentence + 1]):
-            start, end = -1, 0
+            start, end, history = -1, 0, FIRST_HISTORY
             for phrase in range(paths.offsets[path], paths.offsets[path + 1]):
-                span, choice = options.spans[first_span + paths.span[phrase]], paths.option[phrase]
+                span = options.spans[first_span + paths.span[phrase]]
+                option = options.records[paths.option[phrase]]
                 for column in range(features.shape[1]):
                     if not REORDERING <= column < TABLE:
-                        features[path, column] += options.features[choice, column]
+                        features[path, column] += options.features[option.row, column]
                 column = REORDERING + orientation_of(start, end, span.start, span.end)
-                features[path, column] += options.features[choice, column]
+                features[path, column] += options.features[option.row, column]
                 if phrase > paths.offsets[path]:
-                    earlier = paths.option[phrase - 1]
+                    earlier = options.records[paths.option[phrase - 1]].row
                     features[path, column + NEXT] += options.features[earlier, column + NEXT]
-                jump = places[first_token + span.start] - places[first_token + end]
-                features[path, DISTORTION] -= abs(jump)
+                features[path, DISTORTION] -= abs(span.start - end)
                 starts[phrase], ends[phrase] = start, end = span.start, span.end
-                option = options.records[choice]
+                if len(context.slots):
+                    score, history = score_option(context, option, first + start, last, history)
+                    features[path, NETWORK] += score
                 for place in range(option.first_token, option.end_token):
                     tokens[written], written = options.tokens[place], written + 1
             token_offsets[path + 1] = written

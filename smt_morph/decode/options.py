@@ -5,55 +5,42 @@ from typing import NamedTuple
 
 import numpy as np
 
+from smt_morph.context.scorer import ContextScorer, context_scorer, no_context
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.decode.lookup import Matches, best_entries, find_matches
-from smt_morph.decode.model import COPIED, COPY_PENALTY, PHRASES, REORDERING, TABLE, TOKENS, Model
+from smt_morph.decode.model import (
+    COPIED,
+    COPY_PENALTY,
+    NETWORK,
+    PHRASES,
+    PRIOR,
+    REORDERING,
+    TABLE,
+    TOKENS,
+    Model,
+)
+from smt_morph.decode.placing import place_options
+from smt_morph.decode.records import OPTION, SETTLED, SPAN, Options, set_ceiling
 from smt_morph.decode.scorers import Scorer, isolated_state, step, weigh
 from smt_morph.decode.settings import SearchSettings
 from smt_morph.phrases.table import NEXT, Entries, PhraseTable
 from smt_morph.support.hashing import combine
 from smt_morph.support.jit import inline, kernel
-from smt_morph.support.ragged import offsets_of, spans
+from smt_morph.support.ragged import offsets_of, row_of_items, spans
 
-SPAN = np.dtype(
-    [("start", np.int32), ("end", np.int32), ("first_option", np.int32), ("end_option", np.int32)]
-)
-OPTION = np.dtype(
-    [
-        ("score", np.float64),  # of the features that need no context
-        ("next_key", np.int64),  # equal for options that reorder the next phrase alike
-        ("estimate", np.float32),  # with the language models out of context
-        ("first_token", np.int32),
-        ("end_token", np.int32),
-        ("next_best", np.float32),  # the best that reordering the next phrase can score
-        ("reordering", np.float64, 6),
-        ("ceiling", np.float32, 3),  # by orientation, the most for this option or a later one
-    ],
-    align=True,
-)
-SETTLED = np.dtype([("state", np.int64), ("rest", np.float64)])
-"""A language model's state after a token of an option out of context, and its score of the rest.
-Once the search reaches the same state in context, the rest needs no look-up."""
-
-
-class Options(NamedTuple):
-    spans: np.ndarray
-    """Sorted by sentence, length and start. Spans of the same phrase share their options."""
-    sentence_spans: np.ndarray
-    records: np.ndarray
-    tokens: np.ndarray
-    settled: np.ndarray  # [tokens, language models]
-    features: np.ndarray  # [options, features]; the reordering columns hold all six scores
+TYPICAL_PRIOR = -2.5
+"""Stands in for the context model's prior of a supplement's token."""
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
     options: Options
     scorers: tuple[Scorer, ...]
+    context: ContextScorer
     target_tokens: list[str]
     """The table's target tokens, and after them those that only this batch has."""
     copied: np.ndarray
-    """For each option, whether it leaves its source untranslated."""
+    """For each row of the options' features, whether it leaves its source untranslated."""
 
 
 class _Found(NamedTuple):
@@ -65,6 +52,8 @@ class _Found(NamedTuple):
     lengths: np.ndarray
     tokens: np.ndarray
     features: np.ndarray
+    anchors: np.ndarray
+    """For each token, the source token that it translates, counted from the start of the span."""
 
 
 def collect_options(
@@ -93,14 +82,22 @@ def collect_options(
         if table is supplement:
             pool = number(table.target_vocabulary.words)[entries.target_pool]
             entries = entries._replace(target_pool=pool)
-        found.append(_look_up(table, entries, sentences, weights, scorers, settings))
+        found.append(_look_up(model, table, entries, sentences, weights, scorers, settings))
     found.append(_copy_the_rest(found, number(copies)[sentences.tokens], len(weights)))
     options = _assemble(found, sentences.offsets, weights, scorers)
     copied = np.count_nonzero(options.features[:, model.copy_columns()], axis=1) > 0
-    return Batch(options, scorers, known.words + new_tokens.words, copied)
+    target_tokens, context = known.words + new_tokens.words, no_context()
+    if model.context and len(options.tokens):
+        anchors, weight = np.concatenate([part.anchors for part in found]), float(weights[NETWORK])
+        context = context_scorer(
+            model.context, sentences, target_tokens, options.tokens, anchors, weight
+        )
+        options = place_options(options, context, sentences.offsets, settings.table_limit)
+    return Batch(options, scorers, context, target_tokens, copied)
 
 
 def _look_up(
+    model: Model,
     table: PhraseTable,
     entries: Entries,
     sentences: Corpus,
@@ -112,11 +109,21 @@ def _look_up(
     nodes, phrase = np.unique(matches.node, return_inverse=True)
     chosen, offsets = best_entries(table.trie, entries, nodes, weights, scorers, settings)
     lengths = entries.target_length[chosen].astype(np.int64)
-    tokens = entries.target_pool[spans(entries.target_start[chosen], lengths)[0]]
+    positions, token_offsets = spans(entries.target_start[chosen], lengths)
     features = np.zeros((len(chosen), len(weights)), np.float32)
     features[:, REORDERING:TABLE] = entries.reordering[entries.reordering_row[chosen]]
     features[:, TABLE : TABLE + len(table.score_names)] = entries.scores[chosen]
-    return _Found(matches, phrase, offsets, lengths, tokens, features)
+    tokens, anchors = entries.target_pool[positions], np.zeros(len(positions), np.int32)
+    if model.context and table is model.table and table.evidence:
+        option, widths = row_of_items(token_offsets), np.empty(len(nodes), np.int64)
+        widths[phrase] = matches.length
+        features[:, PRIOR] = np.bincount(option, model.context.log_priors[positions], len(chosen))
+        anchors = model.context.anchors[positions] - table.evidence.source_start[chosen][option]
+        # An unlinked last token leans on the source token after the phrase.
+        anchors = np.clip(anchors, 0, widths[row_of_items(offsets)][option])
+    elif model.context:
+        features[:, PRIOR] = TYPICAL_PRIOR * lengths
+    return _Found(matches, phrase, offsets, lengths, tokens, features, anchors)
 
 
 def _copy_the_rest(found: list[_Found], copies: np.ndarray, width: int) -> _Found:
@@ -127,7 +134,9 @@ def _copy_the_rest(found: list[_Found], copies: np.ndarray, width: int) -> _Foun
     ones, rows = np.ones(len(starts), np.int64), np.arange(len(starts) + 1)
     features = np.zeros((len(starts), width), np.float32)
     features[:, COPIED] = COPY_PENALTY
-    return _Found(Matches(starts, ones, ones), rows[:-1], rows, ones, copies[starts], features)
+    return _Found(
+        Matches(starts, ones, ones), rows[:-1], rows, ones, copies[starts], features, 0 * ones
+    )
 
 
 def _assemble(
@@ -177,7 +186,7 @@ def _score_options(
     for number in range(len(options.records) - 1, -1, -1):
         option, features = options.records[number], options.features[number]
         option.first_token, option.end_token = token_offsets[number], token_offsets[number + 1]
-        option.score, option.next_key, option.next_best = 0.0, 0, -np.inf
+        option.row, option.score, option.next_key, option.next_best = number, 0.0, 0, -np.inf
         for column in range(len(weights)):
             if REORDERING <= column < TABLE:
                 option.reordering[column - REORDERING] = weights[column] * features[column]
@@ -191,11 +200,7 @@ def _score_options(
             towards_next = option.reordering[NEXT + orientation]
             option.next_key = combine(option.next_key, np.int64(towards_next * 2.0**40))  # type: ignore[arg-type]
             option.next_best = max(option.next_best, towards_next)
-        for orientation in range(NEXT):
-            ceiling = estimate + option.reordering[orientation] + option.next_best
-            if not last_of_span[number]:
-                ceiling = max(ceiling, options.records[number + 1].ceiling[orientation])
-            option.ceiling[orientation] = ceiling
+        set_ceiling(options.records, number, last_of_span[number])
 
 
 @inline

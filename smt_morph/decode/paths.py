@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smt_morph.decode.lattice import Lattice
-from smt_morph.decode.options import Options
+from smt_morph.decode.records import Options
 from smt_morph.decode.spelling import BASE, SPACE
 from smt_morph.support.hashing import EMPTY, combine, find_slot, table_size
 from smt_morph.support.heap import HEAP, pop, push

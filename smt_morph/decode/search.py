@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from smt_morph.context.scorer import FIRST_HISTORY, ContextScorer, score_option
 from smt_morph.decode.coverage import cover, fill_future, future_score, orientation_of, span_bits
 from smt_morph.decode.lattice import NO_OPTION, Lattice, Sentence, Stack
-from smt_morph.decode.options import Options
+from smt_morph.decode.records import Options
 from smt_morph.decode.scorers import Scorer, last_step, step, weigh
-from smt_morph.decode.settings import WINDOW
 from smt_morph.phrases.table import DISCONTINUOUS, MONOTONE, NEXT, SWAP
 from smt_morph.support.hashing import EMPTY, combine, find_slot, pack
 from smt_morph.support.heap import heapify, keep_best, pop
@@ -33,21 +33,22 @@ class Rules(NamedTuple):
 def search(
     options: Options,
     spans: np.ndarray,
-    places: np.ndarray,
+    offset: int,
+    length: int,
     scorers: tuple[Scorer, ...],
+    context: ContextScorer,
     rules: Rules,
     lattice: Lattice,
     stack: Stack,
     sentence: Sentence,
 ) -> None:
-    """Fill `lattice` for one sentence. Jumps are measured between the `places` of its tokens and
-    of its end."""
-    length = len(places) - 1
+    """Fill `lattice` for the sentence that starts at `offset` in its batch."""
     first = lattice.hypotheses[0]
     first.score, first.gap, first.window, first.option = 0.0, 0, 0, NO_OPTION
     first.start, first.end, first.first_arc, first.end_arc = -1, 0, 0, 0
     for model, scorer in enumerate(scorers):
         lattice.states[0, model] = scorer.start
+    lattice.states[0, len(scorers)] = FIRST_HISTORY
     lattice.stack_offsets[0], lattice.stack_offsets[1] = 0, 1
     fill_future(sentence.future, options, spans, length)
     longest = _index_spans(sentence.first_span, spans, length)
@@ -58,9 +59,11 @@ def search(
                 lattice.stack_offsets[covered - width], lattice.stack_offsets[covered - width + 1]
             ):
                 edges = _add_edges(
-                    options, spans, places, rules, lattice, sentence, previous, width, edges
+                    options, spans, length, rules, lattice, sentence, previous, width, edges
                 )
-        size = _expand(options, spans, scorers, rules, lattice, stack, sentence, edges, length)
+        size = _expand(
+            options, spans, offset, length, scorers, context, rules, lattice, stack, sentence, edges
+        )
         _keep_best(stack, size, lattice, covered, rules.all_arcs)
 
 
@@ -83,7 +86,7 @@ def _index_spans(first_span: np.ndarray, spans: np.ndarray, length: int) -> int:
 def _add_edges(
     options: Options,
     spans: np.ndarray,
-    places: np.ndarray,
+    length: int,
     rules: Rules,
     lattice: Lattice,
     sentence: Sentence,
@@ -94,13 +97,12 @@ def _add_edges(
     """Queue the spans of one width that a hypothesis may translate next."""
     hypothesis = lattice.hypotheses[previous]
     gap = hypothesis.gap
-    for span in range(sentence.first_span[width, gap], sentence.first_span[width, len(places) - 1]):
+    for span in range(sentence.first_span[width, gap], sentence.first_span[width, length]):
         start, end = spans[span].start, spans[span].end
         # As in Moses, a phrase is allowed only if the jump back to the gap would be too.
-        too_far = places[end] - places[gap] > rules.distortion_limit or end - gap > WINDOW
-        if (start != gap and too_far) or count == len(sentence.edges):
+        if (start != gap and end - gap > rules.distortion_limit) or count == len(sentence.edges):
             break
-        jump = abs(places[start] - places[hypothesis.end])
+        jump = abs(start - hypothesis.end)
         if hypothesis.window & span_bits(gap, start, end) or jump > rules.distortion_limit:
             continue
         edge = sentence.edges[count]
@@ -111,8 +113,8 @@ def _add_edges(
         if hypothesis.option != NO_OPTION:
             edge.score += options.records[hypothesis.option].reordering[NEXT + edge.orientation]
         edge.future = future_score(sentence.future, edge.gap, edge.window)
-        if edge.gap < len(places) - 1:  # the jump to the gap is owed (Moore and Quirk 2007)
-            edge.future -= rules.distortion_weight * abs(places[end] - places[edge.gap])
+        if edge.gap < length:  # the jump to the gap is owed (Moore and Quirk 2007)
+            edge.future -= rules.distortion_weight * abs(end - edge.gap)
         ceiling = options.records[spans[span].first_option].ceiling[edge.orientation]
         sentence.queue[count].key = edge.score + edge.future + ceiling
         sentence.queue[count].item = count
@@ -124,13 +126,15 @@ def _add_edges(
 def _expand(
     options: Options,
     spans: np.ndarray,
+    offset: int,
+    length: int,
     scorers: tuple[Scorer, ...],
+    context: ContextScorer,
     rules: Rules,
     lattice: Lattice,
     stack: Stack,
     sentence: Sentence,
     edges: int,
-    length: int,
 ) -> int:
     """Try the options of the queued edges, and return the number of hypotheses in the stack."""
     heapify(sentence.queue, edges)
@@ -160,6 +164,12 @@ def _expand(
                     gain += weigh(scorer, last_step(scorer, state))
                 score, key = score + gain, combine(key, state)
                 stack.states[size, model] = state
+            if len(context.slots):
+                start, last = offset + span.start, offset + length - 1
+                history = lattice.states[edge.previous, len(scorers)]
+                gain, history = score_option(context, option, start, last, history)
+                score, key = score + context.weight * gain, combine(key, history)
+                stack.states[size, len(scorers)] = history
             ranking = score + edge.future + owed
             if ranking <= threshold:
                 continue

@@ -1,7 +1,5 @@
 """Settings of the search."""
 
-from typing import Literal
-
 from pydantic import Field
 
 from smt_morph.support.settings import Settings
@@ -16,7 +14,5 @@ class SearchSettings(Settings):
     beam: int = Field(default=50, ge=1, le=100_000)
     """Hypotheses kept in each stack."""
     distortion_limit: int = Field(default=6, ge=0, le=WINDOW)
-    distortion_unit: Literal["token", "word"] = "token"
-    """What jumps are counted in, for the limit and for the distortion feature."""
     table_limit: int = Field(default=20, ge=1, le=100_000)
     """Translations tried for each source phrase."""

@@ -53,9 +53,8 @@ def join_morphs(labels: Corpus) -> Corpus:
         words[growing] = len(spellings) + numbers
         heads, tails = np.divmod(distinct, len(texts))
         spellings += [spellings[h] + texts[t] for h, t in zip(heads.tolist(), tails.tolist())]
-    vocabulary = Vocabulary.of(dict.fromkeys(spellings))
-    tokens = vocabulary.ids(spellings)[words]
-    return Corpus(vocabulary, tokens, words_before[labels.offsets]).compact()
+    vocabulary, numbers = Vocabulary.numbering(spellings)
+    return Corpus(vocabulary, numbers[words], words_before[labels.offsets]).compact()
 
 
 def word_places(labels: Corpus) -> np.ndarray:
@@ -64,12 +63,6 @@ def word_places(labels: Corpus) -> np.ndarray:
     words_before = _words_before(labels, read_labels(labels.vocabulary)[2])
     sentence_starts = np.repeat(words_before[labels.offsets[:-1]], labels.lengths)
     return (words_before[:-1] - sentence_starts).astype(np.int32)
-
-
-def word_offsets(labels: Corpus) -> np.ndarray:
-    """The position of each word's first morph, and last the end of the text."""
-    words_before = _words_before(labels, read_labels(labels.vocabulary)[2])
-    return np.flatnonzero(np.diff(words_before, prepend=-1))
 
 
 def _words_before(labels: Corpus, ends_word: np.ndarray) -> np.ndarray:

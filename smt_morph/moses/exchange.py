@@ -57,9 +57,8 @@ def _check_plain(translator: Translator) -> None:
     models = translator.model.language_models
     beyond_moses = {
         "a language model of classes": any(model.classes for model in models),
-        "a language model of joined words": any(model.whole_words for model in models),
         "translations made for each rare word": translator.rare_words is not None,
-        "distortion counted in words": translator.search.distortion_unit == "word",
+        "a context model": translator.model.context is not None,
     }
     if used := [name for name, used in beyond_moses.items() if used]:
         raise InputError(f"this system cannot be exported: Moses lacks {', '.join(used)}")

@@ -89,9 +89,7 @@ def plan_system(
 def _check_settings(settings: SystemSettings, moses: MosesSettings) -> None:
     beyond_moses = {
         f"units = '{settings.units}'": settings.units not in ("word", "morph"),
-        "search.distortion_unit = 'word'": settings.search.distortion_unit == "word",
-        "phrases.count_indicators": settings.phrases.count_indicators,
-        "phrases.whole_words_above": settings.phrases.whole_words_above is not None,
+        "a context model": settings.context.epochs,
         "a varigram from lmplz": moses.language_model == "lmplz" and settings.lm.is_varigram,
     }
     for name, used in beyond_moses.items():

@@ -9,6 +9,7 @@ import numpy as np
 
 from smt_morph.corpus.lines import display_name, read_lines, write_lines
 from smt_morph.corpus.text import Vocabulary
+from smt_morph.corpus.words import NEWLINE
 from smt_morph.ngram.arpa_lines import (
     LN_10,
     NUMBER_WIDTH,
@@ -18,7 +19,6 @@ from smt_morph.ngram.arpa_lines import (
 )
 from smt_morph.ngram.listing import Listing, build_model, list_ngrams
 from smt_morph.ngram.model import BEGIN, END, NO_TOKEN, UNIGRAMS, UNKNOWN, NgramModel
-from smt_morph.corpus.words import NEWLINE
 from smt_morph.support.errors import InputError
 from smt_morph.support.hashing import int_table
 from smt_morph.support.progress import task

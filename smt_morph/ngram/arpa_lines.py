@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from smt_morph.corpus.words import NEWLINE, SPACE, TAB, hash_word, is_space
 from smt_morph.ngram.listing import Listing
 from smt_morph.ngram.model import UNIGRAMS
-from smt_morph.corpus.words import NEWLINE, SPACE, TAB, hash_word, is_space
 from smt_morph.support.hashing import IntTable, intern, lookup
 from smt_morph.support.jit import inline, kernel, routine
 

@@ -24,7 +24,7 @@ class Pairs(NamedTuple):
     target_length: np.ndarray  # uint8
     inverse_start: np.ndarray  # int32: `source_start` with ties broken from the source side
     row: np.ndarray  # int32, into `tallies`: most pairs share one of a few
-    tallies: np.ndarray  # int32 [rows, 6 + alignments]: by orientation, then by alignment
+    tallies: np.ndarray  # int32 [rows, ORIENTATIONS]
 
     def counts(self) -> np.ndarray:
         return row_counts(self.tallies)[self.row]
@@ -37,7 +37,6 @@ def row_counts(tallies: np.ndarray) -> np.ndarray:
 def count_pairs(
     source: LinkedSide,
     target: LinkedSide,
-    alignments: int,
     source_length: int,
     found: Occurrences,
     source_phrase: np.ndarray,
@@ -49,11 +48,10 @@ def count_pairs(
     bounds = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [len(keys) > 0]]))
     keys, sizes = keys[bounds[:-1]], np.diff(bounds)
 
-    most_rows = int(np.count_nonzero(sizes > 1)) + 9 * alignments
-    tallies = np.zeros((most_rows + 1, ORIENTATIONS + alignments), np.int32)
+    most_rows = int(np.count_nonzero(sizes > 1)) + 9
+    tallies = np.zeros((most_rows + 1, ORIENTATIONS), np.int32)
     row, direct, inverse = (np.empty(len(keys), np.int32) for _ in range(3))
-    pool_size = len(source.tokens) // alignments
-    rows = _tally(found, order, bounds, pool_size, int_table(most_rows), tallies, row)
+    rows = _tally(found, order, bounds, int_table(most_rows), tallies, row)
     variants = np.empty((sizes.max(initial=0), 2), np.int64)
     _choose_typical(source, target, source_length, found, order, bounds, variants, direct, inverse)
     return Pairs(
@@ -74,7 +72,6 @@ def _tally(
     found: Occurrences,
     order: np.ndarray,
     bounds: np.ndarray,
-    pool_size: int,
     seen: IntTable,
     tallies: np.ndarray,
     row: np.ndarray,
@@ -86,7 +83,6 @@ def _tally(
             occurrence = order[place]
             tallies[rows, found.orientations[occurrence] // 3] += 1
             tallies[rows, NEXT + found.orientations[occurrence] % 3] += 1
-            tallies[rows, ORIENTATIONS + found.source_start[occurrence] // pool_size] += 1
         digest = 0
         for column in range(tallies.shape[1]):
             digest = combine(digest, tallies[rows, column])

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.phrases.settings import LONGEST_PHRASE, PhraseSettings
+from smt_morph.phrases.settings import PhraseSettings
 from smt_morph.phrases.sides import LinkedSide
 from smt_morph.phrases.table import DISCONTINUOUS, MONOTONE, SWAP
 from smt_morph.support.jit import inline, kernel
@@ -23,32 +23,21 @@ class Occurrences(NamedTuple):
     orientations: np.ndarray  # uint8: 3 * that to the previous phrase + that to the next
 
 
-class Limits(NamedTuple):
-    words: int
-    tokens: int
-    whole_words_above: int
-
-
 def extract(
     source: LinkedSide, target: LinkedSide, settings: PhraseSettings, jobs: int | None
 ) -> list[Occurrences]:
     """Item `n` holds the occurrences whose source phrase has `n + 1` tokens."""
-    limits = Limits(
-        settings.max_length,
-        max(settings.max_length, settings.max_tokens),
-        LONGEST_PHRASE if settings.whole_words_above is None else settings.whole_words_above,
-    )
     tasks = chunks(len(source.offsets) - 1, SENTENCES_A_TASK)
 
     def run(cursors: np.ndarray, found: Occurrences) -> None:
         thread_map(
-            lambda n: _extract(source, target, limits, *tasks[n], cursors[n], found),
+            lambda n: _extract(source, target, settings.max_length, *tasks[n], cursors[n], found),
             range(len(tasks)),
             jobs,
         )
 
     # A first pass only counts, so that the second writes each occurrence straight to its place.
-    counts = np.zeros((len(tasks), limits.tokens), np.int64)
+    counts = np.zeros((len(tasks), settings.max_length), np.int64)
     run(counts, _room_for(0))
     places = offsets_of(counts.T.ravel())
     found = _room_for(places[-1])
@@ -68,17 +57,6 @@ def _room_for(size: int) -> Occurrences:
 @inline
 def _links(side: LinkedSide, first: int, last: int) -> int:
     return side.first_link[last + 1] - side.first_link[first]
-
-
-@inline
-def _fits(side: LinkedSide, first: int, last: int, limits: Limits) -> bool:
-    return last - first < limits.tokens and side.word[last] - side.word[first] < limits.words
-
-
-@inline
-def _whole_words(side: LinkedSide, first: int, last: int) -> bool:
-    starts_word = first == 0 or side.word[first - 1] != side.word[first]
-    return starts_word and side.word[last] != side.word[last + 1]
 
 
 @inline
@@ -103,7 +81,7 @@ def _orientation(source: LinkedSide, in_order: int, swapped: int, neighbour: int
 def _extract(
     source: LinkedSide,
     target: LinkedSide,
-    limits: Limits,
+    longest: int,
     first_sentence: int,
     end_sentence: int,
     cursors: np.ndarray,
@@ -115,28 +93,20 @@ def _extract(
         target_begin, target_end = target.offsets[sentence], target.offsets[sentence + 1]
         for first in range(source_begin, source_end):
             low, high = target_end, -1
-            for last in range(first, source_end):
+            for last in range(first, min(first + longest, source_end)):
                 if _links(source, last, last):
                     low = min(low, source.partner[source.first_link[last]])
                     high = max(high, source.partner[source.first_link[last + 1] - 1])
-                if not _fits(source, first, last, limits):
-                    break
                 # The target span holds all the source span's links, so equal counts mean no others.
                 if high < 0 or _links(source, first, last) != _links(target, low, high):
                     continue
                 links = _links(target, low, high)
-                for left in range(low, target_begin - 1, -1):
-                    if _links(target, left, high) > links or not _fits(target, left, high, limits):
+                for left in range(low, max(target_begin - 1, high - longest), -1):
+                    if _links(target, left, high) > links:
                         break
-                    for right in range(high, target_end):
+                    for right in range(high, min(left + longest, target_end)):
                         if _links(target, left, right) > links:
                             break
-                        if not _fits(target, left, right, limits):
-                            break
-                        if max(last - first, right - left) >= limits.whole_words_above and not (
-                            _whole_words(source, first, last) and _whole_words(target, left, right)
-                        ):
-                            continue
                         place = cursors[last - first]
                         cursors[last - first] += 1
                         if place >= len(found.source_start):

@@ -28,7 +28,3 @@ def log_weights(side: LinkedSide, other: LinkedSide) -> np.ndarray:
     alone = types[links == 0]
     weights[links == 0] = np.bincount(alone)[alone] / len(alone)
     return np.log(weights)
-
-
-def both_log_weights(source: LinkedSide, target: LinkedSide) -> tuple[np.ndarray, np.ndarray]:
-    return log_weights(source, target), log_weights(target, source)

@@ -53,7 +53,7 @@ def target_phrases(table: PhraseTable, entries: np.ndarray) -> Corpus:
 
 
 def pair_counts(table: PhraseTable, evidence: Evidence, entries: np.ndarray) -> np.ndarray:
-    """How often each entry was extracted, summed over pooled alignments."""
+    """How often each entry was extracted."""
     return evidence.row_count[table.entries.reordering_row[entries]]
 
 
@@ -77,8 +77,7 @@ def example(table: PhraseTable, evidence: Evidence, entry: int) -> Example:
     )
     inner = inner_alignments(table, evidence, entries)
     links = list(zip(inner.source.tolist(), inner.target.tolist()))
-    sentences = len(evidence.bitext) // evidence.alignments
-    return Example(sentence % sentences, source_start, target_start, links)
+    return Example(sentence, source_start, target_start, links)
 
 
 def _places(

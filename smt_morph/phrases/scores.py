@@ -5,13 +5,15 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from smt_morph.ngram.kneser_ney import modified_discounts
-from smt_morph.phrases.count import ORIENTATIONS, Pairs, row_counts
-from smt_morph.phrases.sides import LinkedSide
+from smt_morph.phrases.count import Pairs, row_counts
+from smt_morph.support.hashing import bag_keys, sum_by_key
 
 Column = Callable[[Pairs], np.ndarray]
 PhraseOf = Callable[[Pairs], np.ndarray]
 
 REORDERING_PRIOR = 0.5
+POOLED_DOUBT = 2
+"""A pooled count c is taken as c² / (c + this): a pair seen once is mostly chance."""
 
 
 def source_phrase(pairs: Pairs) -> np.ndarray:
@@ -66,35 +68,28 @@ def lexical_weights(source: np.ndarray, target: np.ndarray) -> tuple[Column, Col
     )
 
 
-def word_cuts(source: LinkedSide, target: LinkedSide) -> dict[str, Column]:
-    """Whether a pair ends inside a word: on the source side, on the target side, on one alone."""
-
-    def in_source(pairs: Pairs) -> np.ndarray:
-        end = pairs.source_start + pairs.source_length
-        return source.word[end - 1] == source.word[end]
-
-    def in_target(pairs: Pairs) -> np.ndarray:
-        end = pairs.target_start + pairs.target_length
-        return target.word[end - 1] == target.word[end]
-
-    return {
-        "cuts source word": in_source,
-        "cuts target word": in_target,
-        "cuts one word": lambda pairs: in_source(pairs) != in_target(pairs),
-    }
-
-
-def count_indicator(count: int) -> Column:
-    return lambda pairs: pairs.counts() == count
-
-
-def alignment_share(number: int) -> Column:
-    return lambda p: (p.tallies[:, ORIENTATIONS + number] / row_counts(p.tallies))[p.row]
+def pooled(batches: Sequence[Pairs], source: np.ndarray, target: np.ndarray) -> list[Column]:
+    """p(f|e) and p(e|f) where phrases count as one if they hold the same classes. `source` and
+    `target` have the class of each position."""
+    source_keys, target_keys = bag_keys(source), bag_keys(target)
+    targets = [target_keys(pairs.target_start, pairs.target_length) for pairs in batches]
+    counts = [pairs.counts().astype(np.float32) for pairs in batches]
+    ends = np.cumsum([len(keys) for keys in targets])
+    of_target = np.split(sum_by_key(np.concatenate(targets), np.concatenate(counts)), ends)
+    inverse, direct = {}, {}
+    # Sources that count as one have one length, and so are in one batch.
+    for pairs, keys, count, given in zip(batches, targets, counts, of_target):
+        sources = source_keys(pairs.source_start, pairs.source_length)
+        together = sum_by_key(sources ^ (keys >> 1), count)
+        together *= together / (together + POOLED_DOUBT)
+        inverse[pairs.source_length] = np.log(together / (given + 1))
+        direct[pairs.source_length] = np.log(together / (sum_by_key(sources, count) + 1))
+    return [lambda p: inverse.pop(p.source_length), lambda p: direct.pop(p.source_length)]
 
 
 def reordering_scores(tallies: np.ndarray) -> np.ndarray:
     """Moses' wbe-msd-bidirectional-fe model."""
-    smoothed = tallies[:, :ORIENTATIONS] + REORDERING_PRIOR
+    smoothed = tallies + REORDERING_PRIOR
     return np.log(
         smoothed / (row_counts(tallies)[:, None] + 3 * REORDERING_PRIOR), dtype=np.float32
     )

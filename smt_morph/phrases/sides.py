@@ -1,6 +1,5 @@
 """An aligned bitext as two sides on which each token knows its links."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,38 +17,19 @@ class LinkedSide(NamedTuple):
     offsets: np.ndarray  # int64 [sentences + 1]
     first_link: np.ndarray  # int32 [tokens + 1]
     partner: np.ndarray  # int32 [links]: the position on the other side, ascending for each token
-    word: np.ndarray  # int32 [tokens + 1]: the number of words that end before this position
 
 
-def pooled(bitext: Bitext, alignments: Sequence[Alignment]) -> tuple[Bitext, Alignment]:
-    """The bitext once over for each alignment, so that counts simply add up."""
-    if len(alignments) == 1:
-        return bitext, alignments[0]
-    repeated = bitext.select(np.tile(np.arange(len(bitext)), len(alignments)))
-    return repeated, Alignment.concatenate(alignments)
-
-
-def linked_sides(
-    bitext: Bitext,
-    alignment: Alignment,
-    source_ends_word: np.ndarray | None = None,
-    target_ends_word: np.ndarray | None = None,
-) -> tuple[LinkedSide, LinkedSide]:
+def linked_sides(bitext: Bitext, alignment: Alignment) -> tuple[LinkedSide, LinkedSide]:
     links = np.diff(alignment.offsets)
     source = alignment.source + np.repeat(bitext.source.offsets[:-1].astype(np.int32), links)
     target = alignment.target + np.repeat(bitext.target.offsets[:-1].astype(np.int32), links)
     by_target = np.argsort(target, kind="stable")
     return (
-        _side(bitext.source, source, target, source_ends_word),
-        _side(bitext.target, target, source[by_target], target_ends_word),
+        _side(bitext.source, source, target),
+        _side(bitext.target, target, source[by_target]),
     )
 
 
-def _side(
-    text: Corpus, linked: np.ndarray, partner: np.ndarray, ends_word: np.ndarray | None
-) -> LinkedSide:
+def _side(text: Corpus, linked: np.ndarray, partner: np.ndarray) -> LinkedSide:
     first_link = offsets_of(np.bincount(linked, minlength=len(text.tokens))).astype(np.int32)
-    ends = np.ones(len(text.tokens), bool) if ends_word is None else ends_word[text.tokens]
-    ends[text.offsets[1:][text.lengths > 0] - 1] = True
-    word = offsets_of(ends).astype(np.int32)
-    return LinkedSide(text.tokens, text.offsets, first_link, partner.astype(np.int32), word)
+    return LinkedSide(text.tokens, text.offsets, first_link, partner.astype(np.int32))

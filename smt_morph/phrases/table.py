@@ -47,9 +47,8 @@ class Evidence(NamedTuple):
 
     source_start: np.ndarray  # int32 [entries], into the bitext's source tokens
     row_count: np.ndarray  # int32 [rows]: how often an entry with this reordering row was extracted
-    bitext: Bitext  # the training text, once over for each alignment
+    bitext: Bitext
     alignment: Alignment
-    alignments: int
 
 
 @stored("phrase-table")

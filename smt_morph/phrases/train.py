@@ -1,6 +1,6 @@
 """Training a phrase table: extraction, counting and scoring."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -9,34 +9,31 @@ from smt_morph.corpus.parallel import Bitext
 from smt_morph.phrases import scores
 from smt_morph.phrases.count import Pairs, count_pairs, row_counts
 from smt_morph.phrases.extract import extract
-from smt_morph.phrases.lexical import both_log_weights
+from smt_morph.phrases.lexical import log_weights
 from smt_morph.phrases.scores import Column, source_phrase, target_phrase
 from smt_morph.phrases.settings import PhraseSettings
-from smt_morph.phrases.sides import LinkedSide, linked_sides, pooled
+from smt_morph.phrases.sides import LinkedSide, linked_sides
 from smt_morph.phrases.table import MOSES_SCORES, Entries, Evidence, PhraseTable
-from smt_morph.phrases.traits import TokenTraits
 from smt_morph.phrases.trie import Branches, Spans, number_phrases
 from smt_morph.support.errors import InputError
 from smt_morph.support.threads import thread_map
 
+Classes = Mapping[str, tuple[np.ndarray, np.ndarray]]
+"""Ways to class the words of both vocabularies, by name. Each gives two more scores."""
+
 
 def train_phrases(
     bitext: Bitext,
-    alignment: Alignment | Sequence[Alignment],
+    links: Alignment,
     settings: PhraseSettings,
-    source_traits: TokenTraits | None = None,
-    target_traits: TokenTraits | None = None,
+    classes: Classes | None = None,
     jobs: int | None = None,
 ) -> PhraseTable:
-    """The table of every pair that is consistent with the alignment, or with any of several."""
-    alignments = [alignment] if isinstance(alignment, Alignment) else alignment
-    for links in alignments:
-        links.check_fits(bitext)
-    traits = source_traits or TokenTraits(), target_traits or TokenTraits()
-    bitext, links = pooled(bitext, alignments)
-    source, target = linked_sides(bitext, links, traits[0].ends_word, traits[1].ends_word)
-    branches, batches = _distinct_pairs(source, target, len(alignments), settings, jobs)
-    columns = _columns(batches, source, target, traits, len(alignments), settings)
+    """The table of every pair that is consistent with the links."""
+    links.check_fits(bitext)
+    source, target = linked_sides(bitext, links)
+    branches, batches = _distinct_pairs(source, target, settings, jobs)
+    columns = _columns(batches, source, target, settings, classes or {})
     del source, target
     trie = branches.with_entries(
         scores.totals(batches, source_phrase, lambda pairs: np.ones_like(pairs.row), np.int32)
@@ -52,9 +49,7 @@ def train_phrases(
         np.empty(size, np.int32),
         scores.reordering_scores(tallies),
     )
-    evidence = Evidence(
-        np.empty(size, np.int32), row_counts(tallies), bitext, links, len(alignments)
-    )
+    evidence = Evidence(np.empty(size, np.int32), row_counts(tallies), bitext, links)
     _fill(entries, evidence, batches, list(columns.values()))
     vocabularies = bitext.source.vocabulary, bitext.target.vocabulary
     return PhraseTable(*vocabularies, trie, entries, tuple(columns), evidence)
@@ -63,7 +58,6 @@ def train_phrases(
 def _distinct_pairs(
     source: LinkedSide,
     target: LinkedSide,
-    alignments: int,
     settings: PhraseSettings,
     jobs: int | None,
 ) -> tuple[Branches, list[Pairs]]:
@@ -84,7 +78,7 @@ def _distinct_pairs(
     waiting = dict(enumerate(zip(found, source_phrases, target_phrases), 1))
     del found, source_phrases, target_phrases
     return branches, thread_map(
-        lambda length: count_pairs(source, target, alignments, length, *waiting.pop(length)),
+        lambda length: count_pairs(source, target, length, *waiting.pop(length)),
         waiting,
         jobs,
     )
@@ -94,12 +88,10 @@ def _columns(
     batches: list[Pairs],
     source: LinkedSide,
     target: LinkedSide,
-    traits: tuple[TokenTraits, TokenTraits],
-    alignments: int,
     settings: PhraseSettings,
+    classes: Classes,
 ) -> dict[str, Column]:
-    own_weights = zip(traits[0].log_weights, traits[1].log_weights)
-    lexical = scores.lexical_weights(*(next(own_weights, None) or both_log_weights(source, target)))
+    lexical = scores.lexical_weights(log_weights(source, target), log_weights(target, source))
     if settings.smoothing == "kneser-ney":
         inverse = scores.kneser_ney(batches, source_phrase, given=target_phrase)
         direct = scores.kneser_ney(batches, target_phrase, given=source_phrase)
@@ -107,16 +99,9 @@ def _columns(
         inverse = scores.relative_frequency(batches, given=target_phrase)
         direct = scores.relative_frequency(batches, given=source_phrase)
     columns = dict(zip(MOSES_SCORES, (inverse, lexical[0], direct, lexical[1])))
-
-    for number, weights in enumerate(own_weights, 2):
-        names = f"lex{number}(f|e)", f"lex{number}(e|f)"
-        columns.update(zip(names, scores.lexical_weights(*weights)))
-    if any(side.ends_word is not None for side in traits):
-        columns.update(scores.word_cuts(source, target))
-    for count in range(1, settings.count_indicators + 1):
-        columns[f"count={count}"] = scores.count_indicator(count)
-    for number in range(1, alignments if settings.alignment_shares else 0):
-        columns[f"share(alignment {number + 1})"] = scores.alignment_share(number)
+    for name, (of_source, of_target) in classes.items():
+        pooled = scores.pooled(batches, of_source[source.tokens], of_target[target.tokens])
+        columns.update(zip((f"{name}(f|e)", f"{name}(e|f)"), pooled))
     return columns
 
 

@@ -36,8 +36,6 @@ def print_study(studied: "StudiedSentence") -> None:
 
 def print_matches(found: "PhraseMatches", model: "Model", examples: bool) -> None:
     morphs = model.source_morphs, model.target_morphs
-    # Fronted morphs do not spell their word, so they are kept apart.
-    joints = "+" * model.source_fronted, "+" * model.target_fronted
     for pair in found.pairs:
         source, target = map(_tokens, (pair.source, pair.target), morphs)
         figures = [f"{name} {score:.3g}" for name, score in pair.scores.items()]
@@ -45,12 +43,8 @@ def print_matches(found: "PhraseMatches", model: "Model", examples: bool) -> Non
             figures.insert(0, f"{pair.extractions:,}×")
         _print(Text.assemble(source, "  →  ", target), Text(f"    {'  '.join(figures)}"))
         if examples and (seen := pair.example):
-            _print(
-                _in_context(seen.source, seen.source_start, len(pair.source), morphs[0], joints[0])
-            )
-            _print(
-                _in_context(seen.target, seen.target_start, len(pair.target), morphs[1], joints[1])
-            )
+            _print(_in_context(seen.source, seen.source_start, len(pair.source), morphs[0]))
+            _print(_in_context(seen.target, seen.target_start, len(pair.target), morphs[1]))
     _print(Text(f"{len(found.pairs):,} of {found.total:,} phrase pairs", "bold"))
 
 
@@ -67,15 +61,13 @@ def _tokens(tokens: Sequence[str], morphs: bool) -> Text:
     return Text(" ").join(map(label if morphs else Text, tokens))
 
 
-def _in_context(sentence: list[str], start: int, length: int, morphs: bool, joint: str) -> Text:
+def _in_context(sentence: list[str], start: int, length: int, morphs: bool) -> Text:
     """The sentence as words, with the phrase in brackets."""
 
     def spelt(tokens: list[str]) -> str:
         if not morphs:
             return "".join(f"{token} " for token in tokens)
-        return "".join(
-            morph.text + (" " if ends else joint) for morph, ends in map(parse_label, tokens)
-        )
+        return "".join(morph.text + " " * ends for morph, ends in map(parse_label, tokens))
 
     end = start + length
     first, last = max(0, start - CONTEXT_TOKENS), end + CONTEXT_TOKENS

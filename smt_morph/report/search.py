@@ -6,11 +6,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from smt_morph.corpus.text import Corpus
-from smt_morph.morphs.fronting import front_endings
-from smt_morph.morphs.labels import CATEGORIES
 from smt_morph.morphs.trees import Tree, word_tree
-from smt_morph.morphs.units import join_morphs, split_words
 from smt_morph.phrases.lookup import example, pair_counts, source_phrases, target_phrases
 from smt_morph.phrases.table import ROOT, Evidence, PhraseTable
 from smt_morph.report.query import Query
@@ -19,7 +15,6 @@ from smt_morph.support.ragged import row_of_items, take_rows
 from smt_morph.system.translator import Translator
 
 RANKING_SCORE = "p(e|f)"
-NOT_LOGARITHMS = ("count=", "cuts ", "share(")
 
 
 class Occurrence(NamedTuple):
@@ -58,8 +53,6 @@ def search_phrases(
     The query is words, morphs, labels (`ssa/SUF`) or patterns (`talo*`). Frequent pairs come first.
     """
     model, table = system.model, system.model.table
-    if model.target_fronted if target else model.source_fronted:
-        query = " ".join(_fronted(term, system, target) for term in query.split())
     if target:
         parsed = Query(query, table.target_vocabulary, model.target_morphs, system.target.lowercase)
         equal, holding = _by_target(table, parsed)
@@ -73,19 +66,6 @@ def search_phrases(
     return PhraseMatches(total, phrase_pairs(table, best))
 
 
-def _fronted(term: str, system: Translator, target: bool) -> str:
-    """A word spelt as the table has it, its last suffix first. Other terms stay as they are."""
-    table = system.model.table
-    segmenter = system.target_segmenter if target else system.source_segmenter
-    labels = (table.target_vocabulary if target else table.source_vocabulary).index
-    word = (system.target if target else system.source).fold([normalize("NFC", term)])[0]
-    is_morph = any(f"{word}/{tag}{mark}" in labels for tag in CATEGORIES for mark in ("", "+"))
-    if is_morph or not segmenter or not word.replace("-", "").isalnum():
-        return term
-    morphs = split_words(Corpus.from_lines([word]), segmenter)
-    return join_morphs(front_endings(morphs, True)).sentence(0)[0]
-
-
 def phrase_pairs(table: PhraseTable, entries: np.ndarray) -> list[PhrasePair]:
     sources, targets = source_phrases(table, entries), target_phrases(table, entries)
     evidence = table.evidence
@@ -93,19 +73,12 @@ def phrase_pairs(table: PhraseTable, entries: np.ndarray) -> list[PhrasePair]:
         PhrasePair(
             source,
             target,
-            _shown_scores(table, entry),
+            dict(zip(table.score_names, map(exp, table.entries.scores[entry].tolist()))),
             int(pair_counts(table, evidence, entry)) if evidence else None,
             _occurrence(table, evidence, entry) if evidence else None,
         )
         for entry, source, target in zip(entries.tolist(), sources.sentences(), targets.sentences())
     ]
-
-
-def _shown_scores(table: PhraseTable, entry: int) -> dict[str, float]:
-    return {
-        name: score if name.startswith(NOT_LOGARITHMS) else exp(score)
-        for name, score in zip(table.score_names, table.entries.scores[entry].tolist())
-    }
 
 
 def _occurrence(table: PhraseTable, evidence: Evidence, entry: int) -> Occurrence:

@@ -1,10 +1,11 @@
 """Hashing inside kernels: a mixer, an open-addressing table and a random number generator."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.support.jit import inline
+from smt_morph.support.jit import inline, kernel
 
 EMPTY = -1
 """The key of a free slot, and so the one key that a table cannot hold."""
@@ -73,6 +74,32 @@ def intern(table: IntTable, key: int, value: int) -> int:
         table.keys[slot] = key
         table.values[slot] = value
     return table.values[slot]
+
+
+def sum_by_key(keys: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+    """For each item, the sum of `amounts` over the items with its key, which is not negative."""
+    sums = np.zeros_like(amounts)
+    _sum_by_key(keys, amounts, int_table(len(keys)), np.empty(len(keys), np.int32), sums)
+    return sums
+
+
+@kernel
+def _sum_by_key(
+    keys: np.ndarray, amounts: np.ndarray, table: IntTable, firsts: np.ndarray, sums: np.ndarray
+) -> None:
+    for item, key in enumerate(keys):
+        firsts[item] = intern(table, key, item)
+    for item, first in enumerate(firsts):
+        sums[first] += amounts[item]
+    for item, first in enumerate(firsts):
+        sums[item] = sums[first]
+
+
+def bag_keys(tokens: np.ndarray) -> Callable[[np.ndarray, np.ndarray | int], np.ndarray]:
+    """A function that hashes spans of `tokens`, given by start and length, whatever their order."""
+    codes = np.random.default_rng(0).integers(2**63, size=tokens.max(initial=0) + 1)
+    before = np.append(0, np.cumsum(codes[tokens]))
+    return lambda starts, lengths: (before[starts + lengths] - before[starts]) & (2**63 - 1)
 
 
 @inline

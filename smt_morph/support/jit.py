@@ -1,4 +1,4 @@
-"""The three kinds of compiled function."""
+"""The kinds of compiled function."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -30,4 +30,10 @@ def routine(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """A small `routine`, always inlined so that tuples of arrays are not copied to call it."""
     options = register_jitable(_nrt=False, error_model="numpy", forceinline=True)
+    return cast(Function, options(function))
+
+
+def vectorised(function: Function) -> Function:
+    """An `inline` routine whose sums may be taken in any order, so that vector units run them."""
+    options = register_jitable(_nrt=False, error_model="numpy", fastmath=True, forceinline=True)
     return cast(Function, options(function))

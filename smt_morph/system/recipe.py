@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 from smt_morph.align.links import Alignment
 from smt_morph.aware.rare import rare_phrases
+from smt_morph.context.train import train_context
 from smt_morph.corpus.text import Corpus
-from smt_morph.decode.model import Model, plain_model
+from smt_morph.decode.model import Model, plain_model, with_context
 from smt_morph.decode.translations import Translations
 from smt_morph.ngram.model import NgramModel
 from smt_morph.ngram.train import train_ngrams
 from smt_morph.phrases.table import PhraseTable
 from smt_morph.phrases.train import train_phrases
 from smt_morph.support.graph import Stage, stage
-from smt_morph.system.aware_recipe import plan_aware_model
+from smt_morph.system.aware_recipe import ModelPlan, plan_aware_model
 from smt_morph.system.settings import SystemSettings
 from smt_morph.system.text_plan import Side, TextPlan, plan_links, plan_text
 from smt_morph.system.translator import Translator, translate_corpus
@@ -39,18 +40,28 @@ def plan_system(source: Side, target: Side, settings: SystemSettings, seed: int)
     label = f"language model {settings.units} {target.language}"
     language_model = stage(label, train_ngrams, text.target.train, settings.lm)
     if settings.units == "morph-aware":
-        links, table, model, rare = plan_aware_model(source, target, text, language_model, settings)
+        plan = plan_aware_model((source, target), text, language_model, settings)
     else:
-        links = plan_links(
-            text, settings.units, text.source.train, text.target.train, settings.alignment
-        )
-        table = stage(f"phrases {name}", train_phrases, text.bitext, links, settings.phrases)
-        morphs = settings.segments_source, settings.segments_target
-        model, rare = stage(f"model {name}", plain_model, table, language_model, *morphs), None
-    supplement = None
+        plan = _plan_plain_model(text, language_model, settings)
+    model, rare, supplement = plan.model, plan.rare, None
     if rare:
         supplement = stage(f"rare phrases {name}", rare_phrases, rare, text.source.dev, model)
+    if settings.context.epochs:
+        learning = text.bitext, plan.links, settings.context, *plan.analysers
+        context = stage(f"context model {name}", train_context, *learning)
+        model = stage(f"model with context {name}", with_context, model, context)
     weights = plan_tuning(name, model, text.dev, supplement, settings.search, settings.tuning, seed)
-    parts = source.preparation, target.preparation, text.source.segmenter, text.target.segmenter
+    parts = source.preparation, target.preparation, *plan.segmenters
     translator = stage(f"system {name}", Translator, *parts, model, weights, settings.search, rare)
-    return SystemPlan(text, links, table, language_model, model, translator)
+    return SystemPlan(text, plan.links, plan.table, language_model, model, translator)
+
+
+def _plan_plain_model(
+    text: TextPlan, language_model: Stage[NgramModel], settings: SystemSettings
+) -> ModelPlan:
+    source, target = text.source, text.target
+    links = plan_links(text, settings.units, source.train, target.train, settings.alignment)
+    table = stage(f"phrases {text.name}", train_phrases, text.bitext, links, settings.phrases)
+    morphs = settings.segments_source, settings.segments_target
+    model = stage(f"model {text.name}", plain_model, table, language_model, *morphs)
+    return ModelPlan(links, table, model, [source.segmenter, target.segmenter])

@@ -7,6 +7,7 @@ from pydantic import field_validator, model_validator
 
 from smt_morph.align.settings import AlignmentSettings
 from smt_morph.aware.settings import AwareSettings
+from smt_morph.context.settings import ContextSettings
 from smt_morph.corpus.parallel import CleaningSettings
 from smt_morph.decode.settings import SearchSettings
 from smt_morph.morphs.settings import SegmenterSettings
@@ -22,17 +23,10 @@ UNIT_DEFAULTS: dict[str, dict[str, dict[str, Any]]] = {
     "word": {"phrases": {"smoothing": "kneser-ney"}},
     "morph": {"phrases": {"smoothing": "kneser-ney", "max_length": 10}},
     "morph-aware": {
-        "phrases": {
-            "max_length": 5,
-            "max_tokens": 10,
-            "whole_words_above": 4,
-            "alignment_shares": True,
-            "smoothing": "kneser-ney",
-            "count_indicators": 2,
-        },
-        "search": {"distortion_unit": "word", "distortion_limit": 4, "table_limit": 12, "beam": 30},
-        "tuning": {"beam": 10},
-        "morphs": {"cohesion": 5},
+        "phrases": {"smoothing": "kneser-ney"},
+        "morphs": {"cohesion": 0},
+        "context": {"epochs": 3},
+        "tuning": {"method": "expected-bleu"},
     },
 }
 """Where a kind of system departs from the defaults of its parts."""
@@ -50,22 +44,23 @@ class SystemSettings(Settings):
     """A table of settings, or the name or file of a recipe."""
     alignment: AlignmentSettings = AlignmentSettings()
     phrases: PhraseSettings = PhraseSettings()
+    context: ContextSettings = ContextSettings()
     search: SearchSettings = SearchSettings()
     tuning: TuningSettings = TuningSettings()
 
     @model_validator(mode="after")
     def _check_sides(self) -> Self:
         if self.units == "morph-aware" and self.segment != "both":
-            raise ValueError("a morph-aware system segments both sides")
+            raise ValueError("a morph-aware system uses the morphs of both sides")
         return self
 
     @property
     def segments_source(self) -> bool:
-        return self.units != "word" and self.segment != "target"
+        return self.units == "morph" and self.segment != "target"
 
     @property
     def segments_target(self) -> bool:
-        return self.units != "word" and self.segment != "source"
+        return self.units == "morph" and self.segment != "source"
 
     @model_validator(mode="before")
     @classmethod

@@ -9,7 +9,6 @@ from smt_morph.align.links import Alignment
 from smt_morph.align.settings import AlignmentSettings
 from smt_morph.corpus.parallel import Bitext, clean_pairs
 from smt_morph.corpus.text import Corpus
-from smt_morph.morphs.fronting import front_endings, needs_fronting
 from smt_morph.morphs.gold import Gold
 from smt_morph.morphs.segmenter import Segmenter, train_segmenter
 from smt_morph.morphs.units import split_words
@@ -44,7 +43,6 @@ class UnitText:
     segmenter: Segmenter | Stage[Segmenter] | None
     train: Corpus | Stage[Corpus]
     dev: Corpus | Stage[Corpus]
-    fronted: bool | Stage[bool] = False
 
 
 @dataclass(frozen=True)
@@ -66,8 +64,8 @@ def plan_text(source: Side, target: Side, settings: SystemSettings) -> TextPlan:
     first, second = sorted((source, target), key=lambda side: side.language)
     label = f"cleaning {first.language}-{second.language}"
     rows = stage(label, clean_pairs, first.train, second.train, settings.cleaning)
-    source_units = _plan_units(source, target, settings, settings.segments_source)
-    target_units = _plan_units(target, source, settings, settings.segments_target)
+    source_units = _plan_units(source, settings, settings.segments_source)
+    target_units = _plan_units(target, settings, settings.segments_target)
     return TextPlan(
         name,
         source_units,
@@ -78,23 +76,20 @@ def plan_text(source: Side, target: Side, settings: SystemSettings) -> TextPlan:
     )
 
 
-def _plan_units(side: Side, other: Side, settings: SystemSettings, segmented: bool) -> UnitText:
+def plan_segmenter(side: Side, settings: SystemSettings) -> Segmenter | Stage[Segmenter]:
+    learning = side.train, settings.morphs, TRAINING_SEED, side.gold
+    return side.segmenter or stage(f"segmenter {side.language}", train_segmenter, *learning)
+
+
+def _plan_units(side: Side, settings: SystemSettings, segmented: bool) -> UnitText:
     if not segmented:
         return UnitText(side.language, None, side.train, side.dev)
-    learning = side.train, settings.morphs, TRAINING_SEED, side.gold
-    segmenter = side.segmenter or stage(f"segmenter {side.language}", train_segmenter, *learning)
+    segmenter = plan_segmenter(side, settings)
     train, dev = (
         stage(f"segmenting {part}.{side.language}", split_words, words, segmenter)
         for part, words in (("train", side.train), ("dev", side.dev))
     )
-    if settings.units != "morph-aware" or not settings.aware.fronting:
-        return UnitText(side.language, segmenter, train, dev)
-    fronted = stage(f"choosing fronting {side.language}", needs_fronting, side.train, other.train)
-    train, dev = (
-        stage(f"fronting {part}.{side.language}", front_endings, morphs, fronted)
-        for part, morphs in (("train", train), ("dev", dev))
-    )
-    return UnitText(side.language, segmenter, train, dev, fronted)
+    return UnitText(side.language, segmenter, train, dev)
 
 
 def plan_links(
@@ -103,7 +98,6 @@ def plan_links(
     source: Corpus | Stage[Corpus],
     target: Corpus | Stage[Corpus],
     settings: AlignmentSettings,
-    guide: Stage[Alignment] | None = None,
 ) -> Stage[Alignment]:
     """An alignment of these texts' cleaned pairs, which both directions share."""
     languages = text.source.language, text.target.language
@@ -111,7 +105,6 @@ def plan_links(
     flipped = languages[0] > languages[1]
     if flipped:
         source, target = target, source
-        guide = guide and stage(f"guide {name}", transpose, guide)
     pairs = stage(f"training pairs {name}", pair_up, source, target, text.clean_rows)
-    links = stage(f"alignment {name}", align, pairs, settings, TRAINING_SEED, guide)
+    links = stage(f"alignment {name}", align, pairs, settings, TRAINING_SEED)
     return stage(f"alignment {kind} {'-'.join(languages)}", transpose, links) if flipped else links

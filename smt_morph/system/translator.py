@@ -15,7 +15,6 @@ from smt_morph.decode.model import Model
 from smt_morph.decode.nbest import NbestLists
 from smt_morph.decode.settings import SearchSettings
 from smt_morph.decode.translations import Translations
-from smt_morph.morphs.fronting import front_endings
 from smt_morph.morphs.segmenter import Segmenter
 from smt_morph.morphs.units import split_words, word_places
 from smt_morph.support import storage
@@ -77,8 +76,9 @@ class Translator:
 
     def split(self, words: Corpus) -> Corpus:
         """Prepared source text in the system's units."""
-        units = split_words(words, self.source_segmenter) if self.source_segmenter else words
-        return front_endings(units, self.model.source_fronted)
+        if self.model.source_morphs and self.source_segmenter:
+            return split_words(words, self.source_segmenter)
+        return words
 
     def _decode(
         self,

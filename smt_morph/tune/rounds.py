@@ -11,6 +11,7 @@ from smt_morph.phrases.table import PhraseTable
 from smt_morph.support.graph import Stage, stage
 from smt_morph.support.progress import log
 from smt_morph.tune.candidates import Candidates, list_candidates
+from smt_morph.tune.expected_bleu import maximise_expected_bleu
 from smt_morph.tune.mert import mert
 from smt_morph.tune.mira import mira
 from smt_morph.tune.settings import TuningSettings
@@ -50,7 +51,7 @@ def plan_tuning(
         weights = stage(f"probing weights {name}", probing_weights, start, *probe)
         try_weights(f"probe {number}", weights, settings.nbest // 2)
     for number in range(1, settings.rounds + 1):
-        optimising = lists.copy(), tried.copy(), settings.method, (seed, number)
+        optimising = lists.copy(), tried.copy(), start, settings.method, (seed, number)
         weights = stage(f"tuning {name}: optimising {number}", next_weights, *optimising)
         try_weights(str(number), weights, settings.nbest if number < settings.rounds else 1)
     return stage(f"tuning {name}: best round", best_weights, lists, tried)
@@ -72,9 +73,15 @@ def probing_weights(start: np.ndarray, length_shift: float, reordering: float) -
 
 
 def next_weights(
-    lists: Sequence[Candidates], tried: Sequence[np.ndarray], method: str, seed: tuple[int, int]
+    lists: Sequence[Candidates],
+    tried: Sequence[np.ndarray],
+    start: np.ndarray,
+    method: str,
+    seed: tuple[int, int],
 ) -> np.ndarray:
     pool, weights = Candidates.pool(lists), tried[_best_round(lists)]
+    if method == "expected-bleu":
+        return maximise_expected_bleu(pool, weights, start, seed[1])
     return (mira if method == "mira" else mert)(pool, weights, np.random.default_rng(seed))
 
 

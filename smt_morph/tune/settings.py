@@ -10,7 +10,7 @@ from smt_morph.support.storage import stored
 
 @stored("tuning-settings")
 class TuningSettings(Settings):
-    method: Literal["mira", "mert"] = "mira"
+    method: Literal["mira", "mert", "expected-bleu"] = "mira"
     rounds: int = Field(default=5, ge=0)
     """How many times the weights are optimised, each time on all the lists so far."""
     nbest: int = Field(default=100, ge=2, le=10_000)

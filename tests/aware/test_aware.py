@@ -2,61 +2,98 @@ import random
 
 import numpy as np
 import pytest
-from helpers import AWKWARD_TOKENS
 
 from smt_morph.align.links import Alignment
-from smt_morph.aware.allomorphs import allomorph_classes, suffix_variants
 from smt_morph.aware.cognates import train_letters
-from smt_morph.aware.links import project
+from smt_morph.aware.guesses import Guess
 from smt_morph.aware.neighbours import find_neighbours
+from smt_morph.aware.parts import linked_words, train_parts
+from smt_morph.aware.rare import rare_scores, rare_words
+from smt_morph.aware.views import as_endings, as_parts, links_of_words, view_words
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
-from smt_morph.morphs.fronting import front_endings, restore_endings
-from smt_morph.morphs.labels import Morph, word_labels
-from smt_morph.morphs.units import join_morphs
+from smt_morph.decode.model import UNCHANGED, Model, TargetModel
+from smt_morph.morphs.analysis import learn_analyser
+from smt_morph.morphs.labels import Morph
+from smt_morph.ngram.settings import NgramSettings
+from smt_morph.ngram.train import train_ngrams
 from smt_morph.phrases.listed import table_from_pairs
-from smt_morph.phrases.lookup import target_phrases
+from smt_morph.phrases.lookup import source_phrases, target_phrases
 from smt_morph.phrases.table import MOSES_SCORES
 
 
-def test_fronting_moves_the_last_suffix_alone():
-    text = Corpus.from_lines(["on/STM talo/STM+ i/SUF+ ssa/SUF epä/PRE+ onni/STM", ""])
-    fronted = "on/STM ssa/SUF+ talo/STM+ i/SUF epä/PRE+ onni/STM"
-    assert list(front_endings(text, True).lines()) == [fronted, ""]
+class Fours:
+    """Stems of four letters, and what is left over as a suffix."""
+
+    def segment(self, words):
+        cut = [[word[at : at + 4] for at in range(0, len(word), 4)] for word in words]
+        return [
+            [Morph(t, "SUF" if n and len(t) < 4 else "STM") for n, t in enumerate(w)] for w in cut
+        ]
 
 
-def test_fronting_any_labels_keeps_their_words():
-    draw = random.Random(0)
-
-    def word():
-        kinds = draw.choices(["PRE", "STM", "SUF"], k=draw.randint(1, 4))
-        return word_labels([Morph(draw.choice(AWKWARD_TOKENS), kind) for kind in kinds])
-
-    text = Corpus.from_sentences(sum((word() for _ in range(n % 5)), []) for n in range(200))
-    back = restore_endings(front_endings(text, True), True)
-    assert list(join_morphs(back).lines()) == list(join_morphs(text).lines())
+def views_of(text, letters=3):
+    return view_words(text, learn_analyser(text, Fours(), letters))
 
 
-def test_word_links_reach_every_pair_of_their_morphs():
-    source = Corpus.from_lines(["a/STM", "i/STM hus/STM+ et/SUF"])
-    target = Corpus.from_lines(["x/STM+ y/SUF", "nyt/STM talo/STM+ ssa/SUF"])
-    links = project(Alignment.from_lines(["", "0-0 1-1"]), Bitext(source, target))
-    assert list(links.lines()) == ["", "0-0 1-1 1-2 2-1 2-2"]
+def listed(pairs):
+    sides = map(Corpus.from_lines, zip(*pairs))
+    return table_from_pairs(*sides, np.zeros((len(pairs), 4)), None, MOSES_SCORES)
 
 
 def test_vowel_harmony_is_found_and_other_near_suffixes_are_left_apart():
     back, front = ("ssa", "sta", "lla", "lle"), ("ssä", "stä", "llä", "lle")
-    text = Corpus.from_sentences(
-        [f"{stem}{number}/STM+", f"{suffix}/SUF"]
-        for stem, suffixes, count in (("talo", back, 30), ("kylä", front, 20))
+    text = Corpus.from_lines(
+        f"{stem}{number:02}{suffix}"
+        for stem, suffixes, count in (("ta", back, 30), ("ky", front, 20))
         for number in range(count)
         for suffix in suffixes
     )
-    variants = suffix_variants(text)
-    assert variants == {"ssä": "ssa", "stä": "sta", "llä": "lla"}
-    assert sorted(allomorph_classes(text, variants, 4).names.words) == sorted(
-        ["talo", "kylä", "-ssa", "-sta", "-lla", "-lle"]
+    analyser = learn_analyser(text, Fours(), 3)
+    assert analyser.variants == {"ssä": "ssa", "stä": "sta", "llä": "lla"}
+    assert analyser.analyse(["kesäkylässä"]) == [(["kes", "kyl"], "kesäkylässa")]
+
+
+def test_rare_compounds_are_aligned_by_their_parts_and_the_links_join_their_words():
+    source = Corpus.from_lines(["nu", "i sommhuset", *["sommtid"] * 30, *["storstad"] * 30])
+    target = Corpus.from_lines(["nyt", "kesätalossa", *["kesä"] * 60])
+    views = views_of(source), views_of(target)
+    assert list(as_parts(source, views[0]).lines())[1::30] == ["i som hus", "som", "stosta"]
+    links = Alignment.from_lines(["", "0-1 1-0 2-1", *["0-0"] * 60])
+    lifted = links_of_words(links, Bitext(source, target), *views)
+    assert list(lifted.lines()) == ["", "0-0 1-0", *["0-0"] * 60]
+
+
+def test_the_model_of_endings_classes_a_new_word_by_its_last_letters():
+    text = Corpus.from_lines([f"on {number}en" for number in range(400)])
+    views = views_of(text)
+    model = TargetModel(train_ngrams(as_endings(text, views), NgramSettings()), views.endings)
+    frequent, rare, new, odd = model.ids(["0en", "399en", "uuden", "uusi"])
+    assert frequent != rare == new != odd
+
+
+def test_linked_words_are_the_distinct_pairs_that_share_no_link():
+    words = Bitext(
+        Corpus.from_lines(["talossa on 5", "talossa", "ei ole"]),
+        Corpus.from_lines(["5 är i huset", "i huset", "saknas"]),
     )
+    pairs = linked_words(words, Alignment.from_lines(["0-2 0-3 1-1 2-0", "0-0 0-1", "0-0 1-0"]))
+    assert list(zip(pairs.source.lines(), pairs.target.lines())) == [
+        ("talossa", "i huset"),
+        ("on", "är"),
+    ]
+
+
+@pytest.mark.parametrize("word_lm", [False, True])
+def test_a_new_compound_is_translated_part_by_part(word_lm):
+    stems = dict(
+        zip("kesä talo meri tori katu puro".split(), "somm hust hava torg gata bäck".split())
+    )
+    pairs = [(a + b, stems[a] + stems[b]) for a in stems for b in stems if a + b != "meritalo"]
+    words = Bitext(*map(Corpus.from_lines, zip(*pairs, *stems.items())))
+    guesses = train_parts(words, Fours(), Fours(), word_lm).translate(["meritalo", "xxxxtalo"])
+    assert guesses[0].translation.replace(" ", "") == "havahust" and not guesses[0].copied
+    assert all(guess.copied for guess in guesses if guess.word == "xxxxtalo")
 
 
 @pytest.fixture(scope="module")
@@ -70,18 +107,40 @@ def letters():
 
 
 def test_cognates_teach_the_spelling_of_a_new_word(letters):
-    spellings = letters.translate(["næbærisøkølu"])
-    assert spellings[0].text == "näbärisökölu"
-    assert "næbærisøkølu" in [spelling.text for spelling in spellings]
+    spellings = [guess.translation for guess in letters.translate(["næbærisøkølu"])]
+    assert spellings[0] == "näbärisökölu" and "næbærisøkølu" in spellings
 
 
-def test_numbers_are_never_respelt_nor_taken_for_their_neighbours(letters):
-    assert letters.translate(["bæ-0244", "80.000"]) == []
-    source = Corpus.from_lines(["a5-0249/STM", "komissio/STM+", "komission/SUF"])
-    target = Corpus.from_lines(["a5-0249/STM", "kommission/STM", "no/SUF"])
-    table = table_from_pairs(source, target, np.zeros((3, 4)), None, MOSES_SCORES)
-    neighbours = find_neighbours(table)
-    assert neighbours.near("a5-0244/STM") == []
-    ((entry, distance),) = neighbours.near("komissiot/STM")
-    assert target_phrases(table, np.array([entry])).sentence(0) == ["kommission/STM"]
-    assert distance == pytest.approx(1 / 9)
+def test_a_word_with_a_letter_that_was_never_seen_is_left_alone(letters):
+    assert [guess.translation for guess in letters.translate(["næxæri"])] == ["næxæri"]
+
+
+def test_the_nearest_neighbour_comes_first_and_a_far_one_not_at_all():
+    pairs = [("komitea", "utskott"), ("komissio", "kommission"), ("komissiolle", "till den")]
+    guesses = find_neighbours(listed(pairs)).translate(["komissiot", "ko"])
+    assert [guess.translation for guess in guesses] == ["kommission", "till den"]
+
+
+def test_guesses_are_merged_and_made_only_for_rare_words_that_are_spelt():
+    class Always:
+        def __init__(self, *translations):
+            self.translations = translations
+
+        def translate(self, words, jobs):
+            return [Guess(w, t or w, -n) for w in words for n, t in enumerate(self.translations)]
+
+    table = listed([("ofta", "usein"), ("sällan", "harvoin")])
+    guessers = {"morphs": Always("a", "b"), "letters": Always("b", ""), "neighbours": None}
+    model = Model(table, (), supplement_scores=rare_scores(list(guessers)))
+    rare = rare_words(Corpus.from_lines(["ofta ofta sällan"]), 1, guessers)
+    more = rare.phrases(Corpus.from_lines(["ofta sällan aldrig a5-0244 80.000"]), model, 1)
+    entries = np.arange(len(more.entries.scores))
+    pairs = zip(source_phrases(more, entries).lines(), target_phrases(more, entries).lines())
+    scores = {
+        pair: dict(zip(more.score_names, row)) for pair, row in zip(pairs, more.entries.scores)
+    }
+    assert set(scores) == {(w, t) for w in ("sällan", "aldrig") for t in ("a", "b", w)}
+    a, b = scores["aldrig", "a"], scores["aldrig", "b"]
+    assert a["morphs: support"] > b["morphs: support"] > 0 == a["letters: support"]
+    assert b["letters: support"] == a["morphs: support"]
+    assert [pair for pair in scores if scores[pair][UNCHANGED]] == [("aldrig", "aldrig")]

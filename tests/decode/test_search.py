@@ -7,7 +7,6 @@ from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.decode.decoder import decode
 from smt_morph.decode.model import Model, TargetModel, TokenClasses
 from smt_morph.decode.settings import SearchSettings
-from smt_morph.morphs.labels import parse_label
 from smt_morph.morphs.units import join_morphs
 from smt_morph.ngram.score import score_text
 from smt_morph.ngram.settings import NgramSettings
@@ -53,7 +52,7 @@ def toy(seed, morphs):
     return model, list(zip(pairs, scores, reordering)), weights
 
 
-def derivations(sentence, pairs, places, limit, done=frozenset(), end=0):
+def derivations(sentence, pairs, limit, done=frozenset(), end=0):
     """Every sequence of (start, end, target, scores, reordering) that Moses' rules allow."""
     if len(done) == len(sentence):
         yield []
@@ -65,20 +64,18 @@ def derivations(sentence, pairs, places, limit, done=frozenset(), end=0):
             choices.append((1, [sentence[start]], None, np.zeros(6)))
         for length, *option in choices:
             span = set(range(start, start + length))
-            far = start != gap and places[start + length] - places[gap] > limit
-            if not (span & done or far or abs(places[start] - places[end]) > limit):
-                for rest in derivations(
-                    sentence, pairs, places, limit, done | span, start + length
-                ):
+            far = start != gap and start + length - gap > limit
+            if not (span & done or far or abs(start - end) > limit):
+                for rest in derivations(sentence, pairs, limit, done | span, start + length):
                     yield [(start, start + length, *option), *rest]
 
 
-def phrase_features(derivation, places):
+def phrase_features(derivation):
     features = np.zeros(14)
     previous_start, previous_end, previous_reordering = -1, 0, np.zeros(6)
     for start, end, target, scores, reordering in derivation:
         way = 0 if start == previous_end else 1 if end == previous_start else 2
-        jump = abs(places[start] - places[previous_end])
+        jump = abs(start - previous_end)
         features[:4] += -100 * (scores is None), -len(target), 1, -jump
         features[4 + way] += reordering[way]
         features[7 + way] += previous_reordering[3 + way]
@@ -114,18 +111,14 @@ def test_nbest_lists_equal_exhaustive_search(seed, morphs):
     random = np.random.default_rng(seed)
     sentence = draw(random, [*(MORPHS if morphs else WORDS)[0], "zz"], 3, 5)
     limit = seed % 5
-    ends = [parse_label(token)[1] for token in sentence]
-    places = np.append(0, np.cumsum(ends)).tolist()
-    every = list(derivations(sentence, pairs, places, limit))
+    every = list(derivations(sentence, pairs, limit))
     target = Corpus.from_sentences([t for phrase in d for t in phrase[2]] for d in every)
-    features = np.hstack(
-        [[phrase_features(d, places) for d in every], language_features(model, target)]
-    )
+    features = np.hstack([[phrase_features(d) for d in every], language_features(model, target)])
     best = {}
     for line, score in zip(model.join(target).lines(), features @ weights):
         best[line] = max(score, best.get(line, -np.inf))
 
-    settings = SearchSettings(beam=5000, distortion_limit=limit, distortion_unit="word")
+    settings = SearchSettings(beam=5000, distortion_limit=limit)
     lists = decode(model, weights, Corpus.from_sentences([sentence]), settings, nbest=20)
     lines = list(model.join(lists.target).lines())
     assert len(set(lines)) == len(lines) == min(20, len(best))

@@ -48,9 +48,7 @@ def test_every_missing_program_is_named_before_any_work(sides, tmp_path):
     assert "absent: no such folder" in message
 
 
-@pytest.mark.parametrize(
-    "settings", [{"units": "morph-aware"}, {"search": {"distortion_unit": "word"}}]
-)
+@pytest.mark.parametrize("settings", [{"units": "morph-aware"}, {"context": {"epochs": 1}}])
 def test_what_moses_cannot_do_is_refused(sides, tmp_path, settings):
     with pytest.raises(InputError, match="the Moses engine cannot do"):
         plan(sides, tmp_path, tmp_path, settings)

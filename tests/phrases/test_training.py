@@ -23,7 +23,6 @@ from smt_morph.phrases.lookup import (
 )
 from smt_morph.phrases.settings import PhraseSettings
 from smt_morph.phrases.train import train_phrases
-from smt_morph.phrases.traits import TokenTraits
 from smt_morph.support import storage
 from smt_morph.support.errors import InputError
 
@@ -153,48 +152,6 @@ def test_entries_and_scores_follow_their_definitions(seed):
         assert entry in find_entries(table, f.split())
 
 
-@pytest.mark.parametrize("above", [None, 0, 2])
-def test_lengths_in_words_and_whole_word_phrases(above):
-    def words(tokens):
-        return 1 + sum(not token.endswith("+") for token in tokens[:-1])
-
-    def whole(tokens, start, end):
-        return all(cut in (0, len(tokens)) or tokens[cut - 1][-1] != "+" for cut in (start, end))
-
-    def allowed(source, a, b, target, c, d):
-        longer = max(b - a, d - c)
-        free = above is None or longer <= above or (whole(source, a, b) and whole(target, c, d))
-        return free and longer <= 4 and max(words(source[a:b]), words(target[c:d])) <= 2
-
-    bitext = random_bitext(4)
-    alignment = random_alignment(bitext, 4)
-    traits = [
-        TokenTraits(np.array([not token.endswith("+") for token in side.vocabulary.words]))
-        for side in (bitext.source, bitext.target)
-    ]
-    settings = PhraseSettings(max_length=2, max_tokens=4, whole_words_above=above)
-    table = train_phrases(bitext, alignment, settings, *traits)
-    expected = Counter(pair for pair, *_ in occurrences(bitext, alignment, allowed))
-    assert counted_pairs(table) == expected
-
-
-def test_pooled_alignments_add_up_and_report_their_shares():
-    bitext = random_bitext(5)
-    alignments = [random_alignment(bitext, seed) for seed in (1, 2)]
-    settings = PhraseSettings(max_length=3, alignment_shares=True, count_indicators=2)
-    table = train_phrases(bitext, alignments, settings)
-    first, second = (
-        Counter(pair for pair, *_ in occurrences(bitext, links, up_to(3))) for links in alignments
-    )
-    both = first + second
-    assert counted_pairs(table) == both
-    assert table.score_names[4:] == ("count=1", "count=2", "share(alignment 2)")
-    for pair, entry in numbered_pairs(table).items():
-        expected = [both[pair] == 1, both[pair] == 2, second[pair] / both[pair]]
-        assert table.entries.scores[entry, 4:] == pytest.approx(np.array(expected))
-        assert example(table, table.evidence, entry).sentence < len(bitext)
-
-
 def test_kneser_ney_discounts_counts_and_hands_the_mass_to_versatile_phrases():
     bitext = random_bitext(6, size=200)
     settings = PhraseSettings(max_length=3, smoothing="kneser-ney")
@@ -216,16 +173,28 @@ def test_kneser_ney_discounts_counts_and_hands_the_mass_to_versatile_phrases():
             assert table.entries.scores[entry, column] == pytest.approx(expected, abs=1e-4)
 
 
-def test_a_schemes_own_lexical_weights_are_multiplied_over_a_phrase():
-    bitext = Bitext(Corpus.from_lines(["a b"]), Corpus.from_lines(["x"]))
-    source = TokenTraits(log_weights=(np.log([0.5, 0.2]), np.log([0.3, 0.1])))
-    target = TokenTraits(log_weights=(np.log([0.7]), np.log([0.9])))
+def test_pooled_probabilities_count_the_phrases_of_the_same_classes_as_one():
+    bitext = random_bitext(5)
+    of = {"a": 0, "b+": 0, "c": 1, "d+": 2, "x": 0, "y+": 1, "z": 1}
+    sides = bitext.source, bitext.target
+    classes = {"kinds": tuple(np.array([of[w] for w in side.vocabulary.words]) for side in sides)}
     table = train_phrases(
-        bitext, Alignment.from_lines(["0-0 1-0"]), PhraseSettings(), source, target
+        bitext, random_alignment(bitext, 5), PhraseSettings(max_length=3), classes
     )
-    scores = dict(zip(table.score_names, np.exp(table.entries.scores[0])))
-    names = "lex(f|e)", "lex(e|f)", "lex2(f|e)", "lex2(e|f)"
-    assert [scores[name] for name in names] == pytest.approx([0.1, 0.7, 0.03, 0.9])
+    assert table.score_names[4:] == ("kinds(f|e)", "kinds(e|f)")
+
+    def bags(pair):
+        return tuple(tuple(sorted(of[w] for w in phrase.split())) for phrase in pair)
+
+    together, sources, targets = Counter(), Counter(), Counter()
+    for pair, count in counted_pairs(table).items():
+        for tally, key in zip((together, sources, targets), (bags(pair), *bags(pair))):
+            tally[key] += count
+    for pair, entry in numbered_pairs(table).items():
+        f, e = bags(pair)
+        mass = together[f, e] ** 2 / (together[f, e] + 2)
+        expected = np.log([mass / (targets[e] + 1), mass / (sources[f] + 1)])
+        assert table.entries.scores[entry, 4:] == pytest.approx(expected, abs=1e-5)
 
 
 def test_the_table_is_the_same_with_any_threads_and_after_saving(monkeypatch, tmp_path):

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from smt_morph import Translator
+from smt_morph.morphs.units import join_morphs
 from smt_morph.support import storage
 
 
@@ -15,7 +16,7 @@ def test_a_system_of_format_1_translates_as_it_did(tmp_path, units):
         archive.extractall(tmp_path, filter="data")
     then = storage.load(tmp_path / units / "translations")
     system = Translator.load(tmp_path / units / "system")
-    source = system.model.join(then.source) if system.source_segmenter else then.source
+    source = join_morphs(then.source) if system.model.source_morphs else then.source
     now = system.translate_corpus(source)
     assert list(now.words.lines()) == list(then.words.lines())
     assert now.scores == pytest.approx(then.scores, abs=1e-3)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from helpers import AWKWARD_TOKENS, refusal, smt_morph
 
+from smt_morph.aware.settings import AwareSettings
 from smt_morph.corpus.lines import read_lines, write_lines
 from smt_morph.corpus.text import Corpus
 from smt_morph.evaluate.metrics import bleu, bleu_statistics
@@ -25,6 +26,7 @@ KINDS = {
     "morph": {"units": "morph"},
     "source": {"units": "morph", "segment": "source"},
     "target": {"units": "morph", "segment": "target"},
+    "context": {"units": "morph", "context": {"epochs": 1}},
     "aware": {"units": "morph-aware"},
 }
 
@@ -161,13 +163,18 @@ def test_a_file_name_gives_its_language():
     assert list(map(language_of, names)) == ["fi", "sv", "da", "und", "und"]
 
 
-def test_a_word_is_found_in_a_table_that_has_its_ending_first(files):
-    source, target, dev = files
-    system = trained((target, source, dev[::-1]), "aware")
-    assert system.model.source_fronted and not system.model.target_fronted
-    words = Corpus.from_lines(sample("train.fi", 1000)).vocabulary.words
-    labels = system.split(Corpus.from_lines(words)).sentences()
-    word, fronted = next((w, own) for w, own in zip(words, labels) if own[0].endswith("/SUF+"))
-    pairs = search_phrases(system, word, limit=1000).pairs
-    assert any(" ".join(fronted) in " ".join(pair.source) for pair in pairs)
-    assert {pair.scores["count=1"] for pair in pairs} <= {0, 1}
+def test_a_morph_aware_system_translates_words_that_it_never_saw(files):
+    known = Corpus.from_lines(read_lines(files[0])).vocabulary.index
+    test = Corpus.from_lines(sample("test.sv", 100))
+    unseen = sum(any(word not in known for word in words) for words in test.sentences())
+    system = trained(files, "aware")
+    assert system.translate_corpus(test).untranslated().sum() < unseen / 2
+    assert "stems(e|f)" in search_phrases(system, "kommissionen").pairs[0].scores
+
+
+@pytest.mark.parametrize("kept", ["pooling", "backoff", "neighbours"])
+def test_a_morph_aware_system_works_with_its_other_levers_off(files, kept):
+    levers = {name: name == kept for name, on in AwareSettings().model_dump().items() if on is True}
+    settings = {"units": "morph-aware", "aware": levers, "tuning": {"rounds": 1}}
+    system = train(*files, SystemSettings.parse(settings))
+    assert system.translate(["herr talman"], tokenized=True)[0].startswith("arvoisa puhemies")

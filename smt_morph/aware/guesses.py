@@ -1,0 +1,26 @@
+"""What the models of rare words have in common."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+LONGEST_WORD = 40
+
+
+class Guess(NamedTuple):
+    word: str
+    translation: str
+    """Words with spaces between."""
+    score: float
+    """On the scale of a log-probability."""
+    copied: bool = False
+    """Whether some of the word was passed through untranslated."""
+
+
+class Guesser(Protocol):
+    def translate(self, words: Sequence[str], jobs: int | None = None) -> list[Guess]:
+        """Some translations of each word, its best first. The words must be spelt."""
+
+
+def is_spelt(word: str) -> bool:
+    """Whether letters alone make the word. A number or a code must never be changed."""
+    return word.replace("-", "").isalpha() and len(word) <= LONGEST_WORD
