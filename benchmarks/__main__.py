@@ -1,5 +1,6 @@
 """The command line of the benchmarks."""
 
+import compileall
 import os
 import sys
 import tempfile
@@ -9,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+import smt_morph
 from benchmarks import commands, decoding, language_models, scaling, segmenters, training
 from benchmarks.bench import Bench
 from benchmarks.table import HEADER, save_results
@@ -101,6 +103,7 @@ def main(
 
 def _compile_kernels(bench: Bench) -> None:
     """Run the main paths on a few lines, so that no measurement includes compiling."""
+    compileall.compile_dir(smt_morph.__path__[0], quiet=2)  # as pip does when it installs
     small = replace(bench, work=bench.work / "warm-up", lines=WARM_UP_LINES, repeats=1)
     small.train("morph", small.work / "system")
     text, arpa = small.file("train", small.target), small.work / "lm.arpa"

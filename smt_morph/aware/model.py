@@ -3,7 +3,8 @@
 from smt_morph.align.links import Alignment
 from smt_morph.aware.views import Views
 from smt_morph.corpus.parallel import Bitext
-from smt_morph.decode.model import Model, TargetModel
+from smt_morph.decode.model import Model
+from smt_morph.decode.targets import TargetModel
 from smt_morph.ngram.model import NgramModel
 from smt_morph.phrases.settings import PhraseSettings
 from smt_morph.phrases.table import PhraseTable

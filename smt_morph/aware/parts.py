@@ -11,8 +11,9 @@ from smt_morph.aware.guesses import Guess, is_spelt
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.decoder import decode
-from smt_morph.decode.model import COPIED, Model, TargetModel
+from smt_morph.decode.model import COPIED, Model
 from smt_morph.decode.settings import SearchSettings
+from smt_morph.decode.targets import TargetModel
 from smt_morph.morphs.units import Segmenter, read_labels, split_words
 from smt_morph.ngram.settings import NgramSettings
 from smt_morph.ngram.train import train_ngrams

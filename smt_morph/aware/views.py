@@ -7,7 +7,7 @@ import numpy as np
 from smt_morph.align.links import Alignment
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus, Vocabulary
-from smt_morph.decode.model import TokenClasses
+from smt_morph.decode.targets import TokenClasses
 from smt_morph.morphs.analysis import Analyser
 from smt_morph.support.ragged import offsets_of, row_of_items
 from smt_morph.support.storage import stored

@@ -53,6 +53,7 @@ def _start(
 def main() -> None:
     # Our own threads use the cores; idle BLAS threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them slows the start
     # What imports make lives to the end, so looking for garbage in it only slows start and exit.
     gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):

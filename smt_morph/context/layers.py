@@ -68,12 +68,13 @@ def _sum_factors(
     vectors: Vectors, token: int, bits: int, dropout: float, inputs: np.ndarray, number: int
 ) -> None:
     scale = np.float32(1 / (1 - dropout))
-    for unit in range(EMBEDDING):
+    # Loops of a constant so short would be unrolled, and then not vectorised.
+    for unit in range(inputs.shape[1]):
         inputs[number, unit] = 0
     for kind in range(vectors.rows.shape[1]):
         if _is_kept(bits, kind, dropout):
             factor = vectors.rows[token, kind]
-            for unit in range(EMBEDDING):
+            for unit in range(vectors.values.shape[1]):
                 inputs[number, unit] += scale * vectors.values[factor, unit]
 
 

@@ -19,6 +19,8 @@ SHORTLIST = 3
 with the language models; they are picked with unigram probabilities instead."""
 BEAM_PER_SHORTLIST = 12
 """A wider beam lengthens the shortlist, so that a very wide one chooses exactly as Moses does."""
+OPTIONS_PER_BEAM = 2
+"""More translations of one phrase than this many beams hardly ever enter the beam."""
 UNIGRAM_SHARE = 0.8
 """In context, a token costs about this share of its unigram log-probability."""
 
@@ -46,7 +48,7 @@ def best_entries(
     settings: SearchSettings,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each node's best entries by their score out of context, best first, and their offsets."""
-    limit = settings.table_limit
+    limit = min(settings.table_limit, OPTIONS_PER_BEAM * settings.beam)
     offsets = offsets_of(np.minimum(trie.first_entry[nodes + 1] - trie.first_entry[nodes], limit))
     chosen = np.empty(offsets[-1], np.int64)
     heaps = (

@@ -3,8 +3,6 @@
 Text is hashed as a polynomial in its bytes, so the hash of two pieces joined follows from theirs.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from smt_morph.corpus.text import Vocabulary
@@ -20,12 +18,12 @@ LINE_FEED = ord("\n")
 
 
 def spell(
-    texts: Sequence[str], ends_word: np.ndarray | bool = True, is_suffix: np.ndarray | bool = False
+    texts: Vocabulary, ends_word: np.ndarray | bool = True, is_suffix: np.ndarray | bool = False
 ) -> np.ndarray:
     """A `SPELLING` record for each text."""
     spelling = np.empty(len(texts), SPELLING)
     spelling["ends_word"], spelling["is_suffix"] = ends_word, is_suffix
-    _hash_lines(Vocabulary.of(texts).spelling, spelling)
+    _hash_lines(texts.spelling, spelling)
     return spelling
 
 

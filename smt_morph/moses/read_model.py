@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.decode.model import Model, TargetModel
+from smt_morph.decode.model import Model
 from smt_morph.decode.settings import WINDOW, SearchSettings
+from smt_morph.decode.targets import TargetModel
 from smt_morph.moses.escapes import unescape
 from smt_morph.moses.ini import Feature, Line, read_ini
 from smt_morph.moses.read_tables import read_tables

@@ -12,7 +12,8 @@ from smt_morph.aware.rare import rare_scores, rare_words
 from smt_morph.aware.views import as_endings, as_parts, links_of_words, view_words
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
-from smt_morph.decode.model import UNCHANGED, Model, TargetModel
+from smt_morph.decode.model import UNCHANGED, Model
+from smt_morph.decode.targets import TargetModel
 from smt_morph.morphs.analysis import learn_analyser
 from smt_morph.morphs.labels import Morph
 from smt_morph.ngram.settings import NgramSettings

@@ -5,8 +5,9 @@ import pytest
 
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.decode.decoder import decode
-from smt_morph.decode.model import Model, TargetModel, TokenClasses
+from smt_morph.decode.model import Model
 from smt_morph.decode.settings import SearchSettings
+from smt_morph.decode.targets import TargetModel, TokenClasses
 from smt_morph.morphs.units import join_morphs
 from smt_morph.ngram.score import score_text
 from smt_morph.ngram.settings import NgramSettings

@@ -11,7 +11,8 @@ from smt_morph.align.links import read_alignment
 from smt_morph.corpus.lines import read_lines, write_lines
 from smt_morph.corpus.parallel import read_bitext
 from smt_morph.corpus.text import Corpus
-from smt_morph.decode.model import COPIED, TargetModel
+from smt_morph.decode.model import COPIED
+from smt_morph.decode.targets import TargetModel
 from smt_morph.moses.escapes import escape, escaped, unescape, unescaped
 from smt_morph.moses.exchange import export_system, import_system, prepare_input, restore_output
 from smt_morph.moses.outputs import read_best, read_nbest, read_trace, restore_units
