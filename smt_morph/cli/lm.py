@@ -5,8 +5,16 @@ from typing import Annotated
 
 import typer
 
-from smt_morph.cli.options import Encoding, Jobs, Json, command_group, print_json, print_lines
-from smt_morph.support.errors import InputError
+from smt_morph.cli.options import (
+    Encoding,
+    Jobs,
+    Json,
+    command_group,
+    print_figures,
+    print_json,
+    print_lines,
+    read_encoded,
+)
 
 app = command_group("Train and query n-gram language models.")
 
@@ -69,15 +77,10 @@ def score(
     from smt_morph.ngram.score import score_text
 
     corpus = read_corpus(text, encoding)
-    try:
-        scores = score_text(load_ngrams(model, model_encoding), corpus)
-    except InputError as error:
-        raise InputError(str(error).replace("--encoding", "--model-encoding")) from None
+    ngrams = read_encoded(load_ngrams, model, model_encoding, "--model-encoding")
+    scores = score_text(ngrams, corpus)
     if sentences:
         totals = scores.sentence_log10_probabilities().round(6).tolist()
         print_json(totals) if json else print_lines(map(str, totals))
-    elif json:
-        print_json(scores.figures())
     else:
-        figures = scores.figures().items()
-        print_lines(f"{name.replace('_', ' ')}\t{round(value, 4)}" for name, value in figures)
+        print_figures(scores.figures(), json, digits=4)

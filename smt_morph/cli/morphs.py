@@ -2,12 +2,23 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 from unicodedata import normalize
 
 import typer
 
-from smt_morph.cli.options import Encoding, Jobs, Json, Seed, command_group, print_json, print_lines
+from smt_morph.cli.options import (
+    Encoding,
+    Jobs,
+    Json,
+    Seed,
+    command_group,
+    input_batches,
+    print_figures,
+    print_json,
+    print_lines,
+    read_encoded,
+)
 from smt_morph.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,7 +30,6 @@ app = command_group("Segment words into morphs without supervision.")
 Text = Annotated[Path, typer.Argument(help="Tokenised text; - for standard input.")]
 Model = Annotated[Path, typer.Argument(help="A model folder, or a Morfessor segmentation file.")]
 ModelEncoding = Annotated[str, typer.Option(help="Encoding of a Morfessor segmentation file.")]
-Value = TypeVar("Value")
 
 
 @app.command()
@@ -79,13 +89,12 @@ def train(
     given = {name: value for name, value in options.items() if value is not None}
     settings = SegmenterSettings.parse(given, "morphs train")
     check_destination(out)
-    examples = (
-        _read(read_gold, gold, gold_encoding or encoding, "--gold-encoding") if gold else None
-    )
+    gold_encoding = gold_encoding or encoding
+    examples = read_encoded(read_gold, gold, gold_encoding, "--gold-encoding") if gold else None
     corpus = read_corpus(text, encoding)
     segmenter = train_segmenter(corpus, settings, seed, examples, jobs)
     save(segmenter, out)
-    _print_figures(describe_segmenter(segmenter, corpus), json)
+    print_figures(describe_segmenter(segmenter, corpus), json, digits=2)
 
 
 @app.command()
@@ -135,7 +144,7 @@ def score(
     examples = read_gold(gold, encoding)
     if exclude:
         examples = examples.without(read_gold(exclude, encoding))
-    _print_figures(score_segmenter(_load(model, model_encoding), examples)._asdict(), json)
+    print_figures(score_segmenter(_load(model, model_encoding), examples)._asdict(), json, digits=2)
 
 
 @app.command()
@@ -164,34 +173,15 @@ def export(model: Model, model_encoding: ModelEncoding = "utf-8") -> None:
     print_lines(segmentation_lines(segmenter))
 
 
-def _read(reader: Callable[[Path, str], Value], path: Path, encoding: str, option: str) -> Value:
-    """Read a file whose encoding has an `option` of its own."""
-    try:
-        return reader(path, encoding)
-    except InputError as error:
-        raise InputError(str(error).replace("--encoding", option)) from None
-
-
 def _load(model: Path, encoding: str) -> "Segmenter":
     import smt_morph.canonical.models  # noqa: F401  (its taggers are segmenters too)
     from smt_morph.morphs.segmenter import load_segmenter
 
-    return _read(load_segmenter, model, encoding, "--model-encoding")
+    return read_encoded(load_segmenter, model, encoding, "--model-encoding")
 
 
 def _rewrite_input(rewrite: Callable[["Corpus"], "Corpus"], encoding: str) -> None:
-    from smt_morph.corpus.batches import ready_batches
-    from smt_morph.corpus.lines import STANDARD_STREAM, read_lines
     from smt_morph.corpus.text import Corpus
 
-    for lines in ready_batches(read_lines(STANDARD_STREAM, encoding)):
+    for lines in input_batches(encoding):
         print_lines(rewrite(Corpus.from_lines(lines)).lines())
-
-
-def _print_figures(figures: dict[str, float], json: bool) -> None:
-    if json:
-        print_json(figures)
-    else:
-        print_lines(
-            f"{name.replace('_', ' ')}\t{round(value, 2)}" for name, value in figures.items()
-        )

@@ -6,11 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from smt_morph.cli.options import Encoding, command_group, print_lines
+from smt_morph.cli.options import Encoding, System, command_group, input_batches, print_lines
 
 app = command_group("Exchange models with Moses.")
 
-System = Annotated[Path, typer.Argument(help="A trained system's folder.")]
 Tokenized = Annotated[bool, typer.Option("--tokenized", help="Text as in a prepared corpus.")]
 
 
@@ -79,10 +78,8 @@ def _convert(
     tokenized: bool,
     encoding: str,
 ) -> None:
-    from smt_morph.corpus.batches import ready_batches
-    from smt_morph.corpus.lines import STANDARD_STREAM, read_lines
     from smt_morph.system.translator import Translator
 
     translator = Translator.load(system)
-    for lines in ready_batches(read_lines(STANDARD_STREAM, encoding)):
+    for lines in input_batches(encoding):
         print_lines(convert(translator, lines, tokenized))

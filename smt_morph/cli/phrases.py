@@ -5,11 +5,18 @@ from typing import Annotated
 
 import typer
 
-from smt_morph.cli.options import Encoding, Jobs, Json, command_group, print_json, print_lines
+from smt_morph.cli.options import (
+    Encoding,
+    Jobs,
+    Json,
+    System,
+    command_group,
+    input_batches,
+    print_json,
+    print_lines,
+)
 
 app = command_group("Inspect phrase tables and the phrases that translations use.")
-
-System = Annotated[Path, typer.Argument(help="A trained system's folder.")]
 
 
 @app.command()
@@ -53,15 +60,12 @@ def trace(
     as_json: Json = False,
 ) -> None:
     """Translate standard input, and show each sentence as boxes of phrases."""
-    from smt_morph.corpus.batches import ready_batches
-    from smt_morph.corpus.lines import STANDARD_STREAM, read_lines
     from smt_morph.report.boxes import print_trace
     from smt_morph.report.traces import trace_batches
     from smt_morph.system.translator import Translator
 
     translator = Translator.load(system)
-    batches = ready_batches(read_lines(STANDARD_STREAM, encoding))
-    sentences = trace_batches(translator, batches, tokenized, only, jobs)
+    sentences = trace_batches(translator, input_batches(encoding), tokenized, only, jobs)
     if as_json:
         print_json([sentence.figures() for sentence in sentences])
         return

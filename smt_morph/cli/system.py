@@ -7,7 +7,15 @@ from typing import Annotated
 
 import typer
 
-from smt_morph.cli.options import Encoding, Jobs, Seed, command_group, print_lines
+from smt_morph.cli.options import (
+    Encoding,
+    Jobs,
+    Seed,
+    System,
+    command_group,
+    input_batches,
+    print_lines,
+)
 
 app = command_group("Train a system and translate with it.")
 
@@ -86,7 +94,7 @@ def train(
 
 @app.command()
 def translate(
-    system: Annotated[Path, typer.Argument(help="A trained system's folder.")],
+    system: System,
     tokenized: Annotated[
         bool, typer.Option("--tokenized", help="Take and give text as in a prepared corpus.")
     ] = False,
@@ -101,8 +109,7 @@ def translate(
     jobs: Jobs = None,
 ) -> None:
     """Translate standard input, line by line."""
-    from smt_morph.corpus.batches import ready_batches
-    from smt_morph.corpus.lines import STANDARD_STREAM, line_writer, read_lines
+    from smt_morph.corpus.lines import line_writer
     from smt_morph.system.translator import Translator
 
     translator = Translator.load(system)
@@ -111,7 +118,7 @@ def translate(
     with ExitStack() as files:
         write_nbest = files.enter_context(line_writer(nbest[1])) if nbest else None
         done = 0
-        for lines in ready_batches(read_lines(STANDARD_STREAM, encoding)):
+        for lines in input_batches(encoding):
             best, lists = translator.translate_nbest(
                 lines, nbest[0] if nbest else 1, tokenized, jobs
             )
