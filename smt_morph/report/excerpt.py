@@ -23,7 +23,10 @@ class Contexts(NamedTuple):
 
 
 def used_entries(table: PhraseTable, translations: Translations) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct entries behind a trace, and the row of the trace where each is first used."""
+    """The distinct entries behind a trace, and the row of the trace where each is first used.
+
+    Copies, and the guesses of a supplement, have no entry.
+    """
     trace, source, target = translations.trace, translations.source, translations.target
     starts = source.offsets[row_of_items(trace.offsets)] + trace.source_start
     matches = find_matches(table, source)

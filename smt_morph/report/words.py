@@ -66,7 +66,7 @@ def morphology_section(grid: Grid) -> Section:
         splitting = result.analysis.get("split_word_sentences", 0)
         return tenths(100 * splitting / result.test_sentences)
 
-    if lines := [line for line in grid.lines(share) if grid.units(line.label) != "word"]:
+    if lines := [line for line in grid.lines(share) if grid.units(line.label) == "morph"]:
         notes = ["A boundary on either side counts."]
         if grid.corpus_notes:
             notes.append(

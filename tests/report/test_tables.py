@@ -133,6 +133,7 @@ def test_the_morph_aware_system_leads_and_seeds_show_their_spread(describe):
     assert document.finding.startswith("The aware system scores 2.00 BLEU above the word system")
     assert rows_of(document, "table-6")["aware"] == ["20.00 ±0.25"]
     assert len(rows_of(document, "seeds")) == 9
+    assert list(rows_of(document, "inner-boundaries")) == ["morph"]
 
 
 def test_a_sweep_of_training_sizes_gives_learning_curves(describe):

@@ -88,8 +88,9 @@ function showPairs({ excerpt, pairs }) {
   const table = element("table", "", element("thead", "", header), ...shown.map((pair) => pairRows(pair, excerpt)));
   byId("pair-list").replaceChildren(shown.length ? table : "");
   const note = excerpt?.source ? "Under each pair is a place in the training text where it was found." : "";
+  const unlisted = shown.some((pair) => pair.entry === undefined) ? " A pair without scores is not in the table: it was copied, or guessed for a rare word." : "";
   byId("pair-count").textContent = `${shown.length} of ${found.length.toLocaleString("en")} pairs, ${chosenDirection().name}. `
-    + (excerpt ? note : "This page holds no scores for this system.");
+    + (excerpt ? note + unlisted : "This page holds no scores for this system.");
 }
 
 const search = whenChanged(byId("search-controls"), () => {
