@@ -100,7 +100,7 @@ class UnitCounts(Record):
     types: int
     tokens: int
     ngrams: int | None = None
-    """The size of the system's language model, where this language is a target."""
+    """The size of the system's language model of these units, where this language is a target."""
 
 
 class BoundaryScore(Record):

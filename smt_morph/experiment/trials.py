@@ -19,7 +19,8 @@ from smt_morph.morphs.gold import BoundaryScore, Gold, read_gold, score_segmente
 from smt_morph.morphs.segmenter import Segmenter, load_segmenter
 from smt_morph.support.graph import Stage, stage
 from smt_morph.support.storage import digest
-from smt_morph.system.recipe import Side, plan_system
+from smt_morph.system.recipe import plan_system
+from smt_morph.system.text_plan import Side, plan_segmenter
 from smt_morph.system.translator import translate_corpus
 from smt_morph.tune.candidates import Candidates, list_candidates
 
@@ -93,12 +94,14 @@ class TrialPlanner:
         ]
         first = plans[system.table.seeds[0]]
         unit_counts, boundary_scores = {}, {}
-        for units, model in ((first.text.source, None), (first.text.target, first.language_model)):
+        texts = first.text.source, first.text.target
+        for side, units, model in zip(sides, texts, (None, first.language_model)):
             language, unit = units.language, "morph" if units.segmenter else "word"
             label = f"counting {unit}s in {language}"
             unit_counts[language, unit] = stage(label, steps.count_units, units.train, model)
-            if units.segmenter and language in self.gold:
-                scored = units.segmenter, self.gold[language]
+            # A morph-aware system has segmenters, though its units are words.
+            if language in self.gold and (units.segmenter or system.table.units == "morph-aware"):
+                scored = plan_segmenter(side, system.settings), self.gold[language]
                 boundary_scores[language] = stage(
                     f"boundaries {language}", score_segmenter, *scored
                 )
@@ -113,8 +116,10 @@ class TrialPlanner:
         )
 
     def describe(self, system: System) -> dict[str, Any]:
-        """The system's settings, with a hash of what each of its files holds."""
+        """The settings that the system follows, with a hash of what each of its files holds."""
         settings = system.table.model_dump(mode="json")
+        if system.table.engine == "moses":
+            settings["phrases"]["smoothing"] = system.table.moses.smoothing
         for key, reader in (("segmenters", _load_any_segmenter), ("annotations", read_gold)):
             for language, file in getattr(system.table, key).items():
                 settings[key][language]["hash"] = digest(self._read(reader, file))

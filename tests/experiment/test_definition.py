@@ -1,7 +1,9 @@
 import pytest
 
+from smt_morph.experiment.definition import ExperimentFile, read_systems
 from smt_morph.experiment.plan import Request
 from smt_morph.experiment.runner import load_plan, preview
+from smt_morph.experiment.trials import TrialPlanner
 from smt_morph.support.errors import InputError
 
 WORD = "[systems.word]\n"
@@ -128,6 +130,21 @@ def test_shipped_experiments_plan_all_six_directions(name, corpus, tmp_path):
 def test_the_studies_of_the_morph_aware_system_plan(name, count, corpus, tmp_path):
     planned, _ = load_plan(name, Request(tmp_path / "run", corpus))
     assert len(systems(planned)) == count
+
+
+def test_every_segmenter_is_scored_without_training_another(corpus, tmp_path):
+    (corpus / "gold.fi").write_text("talossa\ttalo ssa\n")
+    stages = preview("morph-aware", Request(tmp_path / "run", corpus, directions=["sv-fi"]))
+    labels = [stage.label for stage in stages]
+    assert labels.count("boundaries fi") == labels.count("segmenter fi") == 2
+
+
+def test_a_moses_system_is_described_by_the_smoothing_that_it_uses(tmp_path):
+    file = ExperimentFile.parse({"systems": {"ours": {}, "theirs": {"engine": "moses"}}})
+    request = Request(tmp_path)
+    planner = TrialPlanner(request, tmp_path, {}, {})
+    described = map(planner.describe, read_systems(file, tmp_path, request))
+    assert [settings["phrases"]["smoothing"] for settings in described] == ["kneser-ney", "none"]
 
 
 def test_a_dry_run_lists_shared_stages_once_and_writes_nothing(corpus, tmp_path):
