@@ -56,6 +56,7 @@ def export_system(translator: Translator, folder: str | Path) -> None:
 def _check_plain(translator: Translator) -> None:
     models = translator.model.language_models
     beyond_moses = {
+        "a language model of joined words": any(model.whole_words for model in models),
         "a language model of classes": any(model.classes for model in models),
         "translations made for each rare word": translator.rare_words is not None,
         "a context model": translator.model.context is not None,
@@ -101,12 +102,14 @@ def import_system(
         )
     if lowercase is not None:
         source = replace(source, lowercase=lowercase)
+    if segmenter and not source_morphs:
+        raise InputError(
+            f"{ini}: its source phrases are not labels such as talo/STM+, so no segmenter fits"
+        )
     segmenter = segmenter or handling.source_segmenter
-    if source_morphs != (segmenter is not None):
+    if source_morphs and not segmenter:
         raise InputError(
             f"{ini}: its source phrases are morph labels; name their segmenter with --segmenter"
-            if source_morphs
-            else f"{ini}: its source phrases are not labels such as talo/STM+, so no segmenter fits"
         )
     model = Model(model.table, model.language_models, source_morphs, target_morphs)
     return Translator(source, target, segmenter, handling.target_segmenter, model, weights, search)

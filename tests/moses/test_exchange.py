@@ -216,6 +216,13 @@ def test_a_foreign_morph_model_needs_its_segmenter(systems, test_lines, tmp_path
     )
 
 
+def test_a_system_of_words_that_keeps_segmenters_imports_again(systems, tmp_path):
+    system = replace(systems["word"], source_segmenter=systems["morph"].source_segmenter)
+    export_system(system, tmp_path / "out")
+    imported = import_system(tmp_path / "out/moses.ini")
+    assert imported.source_segmenter and not imported.model.source_morphs
+
+
 def test_export_replaces_only_an_earlier_export(systems, tmp_path):
     for _ in range(2):
         export_system(systems["word"], tmp_path)
