@@ -63,8 +63,8 @@ def base_form_bleu(hypotheses: Corpus, references: Corpus, language: str) -> flo
 
     def base_forms(text: Corpus) -> Corpus:
         text = text.compact()
-        lemmas = ([lemmatize(word, language, low_memory=True)] for word in text.vocabulary.words)
-        return text.rewrite(Corpus.from_sentences(lemmas))
+        lemmas = [lemmatize(word, language, low_memory=True) for word in text.vocabulary.words]
+        return text.respelt(lemmas)
 
     return float(bleu(bleu_statistics(base_forms(hypotheses), base_forms(references)).sum(axis=0)))
 

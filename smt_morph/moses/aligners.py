@@ -18,7 +18,7 @@ from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.moses.programs import Files, Programs, Workshop, workshop
 from smt_morph.support.errors import InputError
 from smt_morph.support.progress import log as progress
-from smt_morph.support.ragged import offsets_of, row_of_items, spans
+from smt_morph.support.ragged import offsets_of, places_in_rows, row_of_items, spans
 
 PROGRAMS = {
     "mgiza": ("mgiza", "snt2cooc", "mkcls"),
@@ -117,8 +117,8 @@ def fit_for_giza(bitext: Bitext) -> Pieces:
     if split := np.count_nonzero(parts > 1):
         progress.info("%d sentence pairs are past GIZA's limits and are aligned in parts", split)
 
-    pair = row_of_items(offsets_of(parts))
-    part = np.arange(len(pair)) - offsets_of(parts)[pair]
+    first_part = offsets_of(parts)
+    pair, part = row_of_items(first_part), places_in_rows(first_part)
     target_start, target_end = (n * targets[pair] // parts[pair] for n in (part, part + 1))
     source_start = np.maximum(part * sources[pair] // parts[pair] - MARGIN, 0)
     source_end = np.minimum((part + 1) * sources[pair] // parts[pair] + MARGIN, sources[pair])

@@ -32,10 +32,10 @@ class Clues(NamedTuple):
 
 
 def stems_of(text: Corpus) -> Stems:
-    stems = Corpus.from_sentences([word[:STEM_LETTERS]] for word in text.vocabulary.words)
+    stems = text.respelt([word[:STEM_LETTERS] for word in text.vocabulary.words])
     ones = np.ones(len(text.tokens), np.float32)
     shape = (len(text), len(stems.vocabulary))
-    presence = sparse.csr_array((ones, stems.tokens[text.tokens], text.offsets.copy()), shape)
+    presence = sparse.csr_array((ones, stems.tokens, text.offsets.copy()), shape)
     presence.sum_duplicates()
     presence.data[:] = 1
     return Stems(stems.vocabulary, presence)

@@ -221,4 +221,4 @@ def _tokenise(lines: Iterable[str], language: str, tokenised: bool) -> Corpus:
     text = Corpus.from_sentences(
         line.split() if tokenised else tokenize(line, language) for line in lines
     )
-    return text.rewrite(Corpus.from_sentences([word.lower()] for word in text.vocabulary.words))
+    return text.respelt([word.lower() for word in text.vocabulary.words])

@@ -52,11 +52,6 @@ class Source(NamedTuple):
     files: list[File]
     archives: list[Path]
 
-    @property
-    def paths(self) -> list[Path]:
-        """The files on disk that the corpus is made from."""
-        return [file.path for file in self.files] + self.archives
-
 
 def find_europarl(path: Path) -> Source | None:
     """What of Europarl is at `path`, or None. Unpacked files are preferred to archives."""
