@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from smt_morph.morphs.changes import join_neighbours, split_entries
 from smt_morph.morphs.estimate import ALLOWED, Estimates, estimate
+from smt_morph.morphs.joins import join_neighbours
 from smt_morph.morphs.labels import NON, STM
 from smt_morph.morphs.lexicon import BOUNDARY, Lexicon, Tokens, expand, read_tokens
 from smt_morph.morphs.spellings import FREE, INSIDE, Spellings, fixed, morph_spans, opens_word
+from smt_morph.morphs.splits import split_entries
 from smt_morph.morphs.viterbi import Hmm, best_tags
 from smt_morph.support.progress import task
 

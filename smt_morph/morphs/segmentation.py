@@ -1,7 +1,7 @@
 """A segmenter that lists the words that it was trained on, and guesses at the others."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -68,7 +68,7 @@ def list_segmentation(
     cut_weights: np.ndarray | None = None,
 ) -> Segmentation:
     starts, ends = morph_spans(tags)
-    in_a_row = Corpus.from_sentences([substrings(spellings, starts, ends)])
-    morphs = replace(in_a_row, offsets=np.searchsorted(starts, spellings.offsets))
+    texts, tokens = Vocabulary.numbering(substrings(spellings, starts, ends))
+    morphs = Corpus(texts, tokens, np.searchsorted(starts, spellings.offsets))
     guesser = train_guesser(spellings, tags, cut_weights)
     return Segmentation(words, counts, morphs, tags[starts], categorised, guesser)
