@@ -8,6 +8,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from threadpoolctl import threadpool_limits
+
 from smt_morph.corpus.lines import read_text
 from smt_morph.experiment import folder as run_folder
 from smt_morph.experiment.cluster import DaskWorkers, SlurmSettings
@@ -78,7 +80,8 @@ def run_experiment(
         )
         if not begun:
             lock.enter_context(run_folder.locked(request.out))
-        with closing(workers):
+        # Stages that each set and restored this limit would undo it for one another.
+        with closing(workers), threadpool_limits(1):
             status = run_plan(Path(experiment).stem, plan, request, store, workers)
         report()
     return status

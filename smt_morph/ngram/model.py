@@ -52,9 +52,6 @@ class NgramModel:
     def ids(self, words: Iterable[str]) -> np.ndarray:
         return self.vocabulary.ids(words, UNKNOWN)
 
-    def unigram_log_probabilities(self, ids: np.ndarray) -> np.ndarray:
-        return self.index.arcs["log_probability"][ids + UNIGRAMS]
-
 
 @inline
 def home_slot(context: np.void, token: int) -> int:

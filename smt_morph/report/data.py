@@ -75,6 +75,7 @@ def _boundary_table(grid: Grid) -> Table:
         return found.words, found.precision, found.recall, found.f
 
     segmented = {c.language for c in grid.results.unit_counts if c.unit == "morph"}
+    segmented |= {found.language for found in grid.results.boundary_scores}
     rows, lacking = [], []
     for language in sorted(segmented):
         own = [found for found in grid.results.boundary_scores if found.language == language]

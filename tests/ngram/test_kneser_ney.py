@@ -10,7 +10,7 @@ from smt_morph.corpus.lines import read_lines
 from smt_morph.corpus.text import Corpus, read_corpus
 from smt_morph.ngram.arpa import read_arpa, write_arpa
 from smt_morph.ngram.kneser_ney import FALLBACK_DISCOUNTS, modified_discounts
-from smt_morph.ngram.model import UNKNOWN
+from smt_morph.ngram.model import UNIGRAMS, UNKNOWN
 from smt_morph.ngram.score import score_text
 from smt_morph.ngram.settings import NgramSettings
 from smt_morph.ngram.train import train_ngrams
@@ -100,7 +100,7 @@ def test_a_word_of_the_vocabulary_that_never_occurs_is_unknown():
     model = train_ngrams(Corpus.from_lines(["a b", "c"]).select(np.array([1])), NgramSettings())
     ids = model.ids(["a", "c"])
     assert ids.tolist() == [UNKNOWN, 0]
-    unknown, known = model.unigram_log_probabilities(ids)
+    unknown, known = model.index.arcs["log_probability"][ids + UNIGRAMS]
     assert unknown < known < 0
 
 

@@ -177,4 +177,5 @@ def test_a_morph_aware_system_works_with_its_other_levers_off(files, kept):
     levers = {name: name == kept for name, on in AwareSettings().model_dump().items() if on is True}
     settings = {"units": "morph-aware", "aware": levers, "tuning": {"rounds": 1}}
     system = train(*files, SystemSettings.parse(settings))
-    assert system.translate(["herr talman"], tokenized=True)[0].startswith("arvoisa puhemies")
+    source, reference = (Corpus.from_lines(sample(f"train.{code}", 50)) for code in ("sv", "fi"))
+    assert bleu(bleu_statistics(system.translate_corpus(source).words, reference).sum(axis=0)) > 50
