@@ -29,6 +29,7 @@ BENCHMARKS = {
         training.tuning,
         decoding.decoding,
         training.system,
+        training.aware,
         training.threads,
         commands.startup,
         commands.compiling,

@@ -1,6 +1,7 @@
 """The stages of training, and whole systems, against Moses and the word aligners."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from benchmarks.bench import API, COMMAND_LINE, Bench
@@ -9,6 +10,7 @@ from benchmarks.table import Row
 from smt_morph.align.aligner import align
 from smt_morph.align.links import Alignment, read_alignment
 from smt_morph.align.symmetrise import symmetrise
+from smt_morph.corpus.lines import read_lines
 from smt_morph.corpus.text import read_corpus
 from smt_morph.decode.model import plain_model
 from smt_morph.decode.translations import Translations
@@ -107,6 +109,25 @@ def system(bench: Bench) -> Iterator[Row]:
             test = moses.translate(bench.text("test", bench.source))
             usage = bench.stages.moses_usage(test)
             yield Row(task, f"Moses with {name}", usage, _bleu(bench, test)).against(ours)
+
+
+def aware(bench: Bench) -> Iterator[Row]:
+    """Training and translating with a morph-aware system, beside word systems."""
+    folder = bench.work / "system"
+    context = bench.write("context.toml", ["context.epochs = 3", "tuning.method = 'expected-bleu'"])
+    sentence = bench.write("sentence", islice(read_lines(bench.file("test", bench.source)), 1))
+    for name, units, options in (
+        ("words", "word", ()),
+        ("words with a context model", "word", ("--settings", context)),
+        ("morph-aware", "morph-aware", ()),
+    ):
+        yield Row(f"train, {name}", COMMAND_LINE, bench.train(units, folder, "--jobs", 1, *options))
+        yield Row(
+            f"translate one line, {name}", COMMAND_LINE, bench.translate(folder, text=sentence)
+        )
+        usage = bench.translate(folder, "--jobs", 1)
+        quality = {"BLEU": bench.bleu(read_corpus(bench.output))}
+        yield Row(f"translate, {name}", COMMAND_LINE, usage, quality)
 
 
 def threads(bench: Bench) -> Iterator[Row]:
