@@ -1,7 +1,6 @@
 """What the models of rare words have in common."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 LONGEST_WORD = 40
 
@@ -14,11 +13,6 @@ class Guess(NamedTuple):
     """On the scale of a log-probability."""
     copied: bool = False
     """Whether some of the word was passed through untranslated."""
-
-
-class Guesser(Protocol):
-    def translate(self, words: Sequence[str], jobs: int | None = None) -> list[Guess]:
-        """Some translations of each word, its best first. The words must be spelt."""
 
 
 def is_spelt(word: str) -> bool:

@@ -7,13 +7,19 @@ from math import exp, log1p
 
 import numpy as np
 
-from smt_morph.aware.guesses import Guess, Guesser, is_spelt
+from smt_morph.aware.cognates import LetterModel
+from smt_morph.aware.guesses import Guess, is_spelt
+from smt_morph.aware.neighbours import Neighbours
+from smt_morph.aware.parts import MorphModel
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.model import UNCHANGED, Model
 from smt_morph.phrases.listed import table_from_pairs
 from smt_morph.phrases.lookup import find_entries
 from smt_morph.phrases.table import PhraseTable
 from smt_morph.support.storage import stored
+
+Guesser = MorphModel | LetterModel | Neighbours
+"""Each gives some translations of distinct spelt words, word by word and best first."""
 
 GUESSED, SEEN = "guessed", "seen in training"
 UNTUNED_SUPPORT = {"morphs": 1.5, "letters": 2.0, "neighbours": 0.3}

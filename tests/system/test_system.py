@@ -73,6 +73,12 @@ def test_a_system_translates_unseen_sentences_the_same_after_saving(system, tmp_
     assert [loaded.translate([s], tokenized=True)[0] for s in sample("test.sv", 30)] == lines[:30]
 
 
+def test_a_saved_system_opens_in_a_process_that_has_trained_nothing(system, tmp_path):
+    system.save(tmp_path / "system")
+    code = "import sys, smt_morph; smt_morph.Translator.load(sys.argv[1])"
+    assert subprocess.run([sys.executable, "-c", code, tmp_path / "system"]).returncode == 0
+
+
 def test_awkward_tokens_empty_lines_and_long_tokens_survive(system):
     lines = [*AWKWARD_TOKENS, "", "q" * 1000, "ж/SUF+"]
     assert system.translate(lines, tokenized=True) == lines
