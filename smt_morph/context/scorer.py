@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smt_morph.context.network import BIAS, EMBEDDING, HIDDEN, HISTORY, REACH, WINDOW, ContextModel
-from smt_morph.corpus.text import Corpus
+from smt_morph.corpus.text import Corpus, drop_unused
 from smt_morph.support.jit import kernel, vectorised
 
 SLOT_BITS = 63 // HISTORY
@@ -43,8 +43,8 @@ def context_scorer(
     weight: float,
 ) -> ContextScorer:
     """For options whose `tokens`, numbers of `spellings`, translate `sentences`."""
-    network, used = model.network, np.bincount(tokens) > 0
-    rows = model.target.of([spellings[token] for token in np.flatnonzero(used).tolist()])
+    words, tokens = drop_unused(spellings, tokens)
+    network, rows = model.network, model.target.of(words)
     target = np.zeros((len(rows) + 1, HISTORY + 1, HIDDEN), np.float32)
     rows = np.roll(rows, 1, axis=0)
     _project_target(network.target[rows].sum(axis=1), network.hidden, rows, network.output, target)
@@ -53,8 +53,7 @@ def context_scorer(
     source = np.zeros((len(sentences.tokens), HIDDEN), np.float32)
     _project_source(embedded, network.hidden, sentences.tokens, sentences.offsets, source)
     source[:, BIAS], target[:, :HISTORY, BIAS] = 1, 0
-    slots = (np.cumsum(used, dtype=np.int32) + (FIRST_TOKEN - 1))[tokens]
-    return ContextScorer(source, target, slots, anchors.astype(np.int32), weight)
+    return ContextScorer(source, target, tokens + FIRST_TOKEN, anchors.astype(np.int32), weight)
 
 
 @vectorised

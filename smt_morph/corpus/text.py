@@ -113,9 +113,8 @@ class Corpus:
 
     def compact(self) -> "Corpus":
         """The same sentences, without the words that do not occur."""
-        used = self.counts() > 0
-        vocabulary = Vocabulary.of(self.vocabulary.words[t] for t in np.flatnonzero(used).tolist())
-        return Corpus(vocabulary, (np.cumsum(used, dtype=np.int32) - 1)[self.tokens], self.offsets)
+        words, tokens = drop_unused(self.vocabulary.words, self.tokens)
+        return Corpus(Vocabulary.of(words), tokens, self.offsets)
 
     def respelt(self, spellings: Sequence[str]) -> "Corpus":
         """Word `n` of the vocabulary written as `spellings[n]`. Words spelt alike become one."""
@@ -126,6 +125,14 @@ class Corpus:
         """Each word replaced by the sentence of `replacements` that has the word's number."""
         positions, starts = take_rows(replacements.offsets, self.tokens)
         return Corpus(replacements.vocabulary, replacements.tokens[positions], starts[self.offsets])
+
+
+def drop_unused(words: Sequence[str], tokens: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """The words that `tokens` use, in their order, and the tokens as numbers among those."""
+    used = np.zeros(len(words), np.bool_)
+    used[tokens] = True
+    kept = [words[token] for token in np.flatnonzero(used).tolist()]
+    return kept, (np.cumsum(used, dtype=np.int32) - 1)[tokens]
 
 
 def read_corpus(path: str | Path, encoding: str = "utf-8") -> Corpus:

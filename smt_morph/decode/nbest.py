@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from smt_morph.context.scorer import FIRST_HISTORY, ContextScorer, score_option
-from smt_morph.corpus.text import Corpus, Vocabulary
+from smt_morph.corpus.text import Corpus, Vocabulary, drop_unused
 from smt_morph.decode.coverage import orientation_of
 from smt_morph.decode.model import DISTORTION, NETWORK, REORDERING, TABLE, Model
 from smt_morph.decode.options import Batch
@@ -67,10 +67,8 @@ def read_paths(batch: Batch, paths: Paths, offsets: np.ndarray) -> NbestLists:
     )
     _score_tokens(batch.scorers, tokens, token_offsets, features)
 
-    used = np.zeros(len(batch.target_tokens), np.bool_)
-    used[tokens] = True
-    vocabulary = Vocabulary.of(batch.target_tokens[t] for t in np.flatnonzero(used).tolist())
-    target = Corpus(vocabulary, (np.cumsum(used, dtype=np.int32) - 1)[tokens], token_offsets)
+    words, tokens = drop_unused(batch.target_tokens, tokens)
+    target = Corpus(Vocabulary.of(words), tokens, token_offsets)
     trace = Trace(step_offsets, starts, ends, lengths, batch.copied[options.records["row"][chosen]])
     return NbestLists(paths.sentence_offsets, target, paths.scores[:count], features, trace)
 
