@@ -20,14 +20,15 @@ from smt_morph.cli import (
     moses,
     phrases,
     report,
-    system,
+    train,
+    translate,
 )
 from smt_morph.cli.options import command_group
 from smt_morph.support.errors import InputError
 from smt_morph.support.progress import show_progress
 
 app = command_group("Translate morphologically rich languages with morphs instead of words.")
-for module in (experiment, report, system, compare, align):
+for module in (experiment, report, train, translate, compare, align):
     app.add_typer(module.app)
 for module in (phrases, morphs, lm, moses, europarl, canonical):
     app.add_typer(module.app, name=module.__name__.rpartition(".")[2])

@@ -1,0 +1,1 @@
+"""Checking parallel text before training on it."""

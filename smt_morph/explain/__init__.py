@@ -1,0 +1,1 @@
+"""Why the decoder chose a translation, and why not another."""

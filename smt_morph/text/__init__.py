@@ -1,0 +1,1 @@
+"""Between ordinary text and tokens: sentences, words, spacing, case and protected spans."""

@@ -1,0 +1,1 @@
+"""The store, the scheduler and workers: graphs of stages, whatever they compute."""
