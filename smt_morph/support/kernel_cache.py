@@ -1,36 +1,77 @@
-"""Numba's disk cache, made safe across files, quicker to open, and vocal when it misses."""
+"""Numba's disk cache, made safe across files and against damage, and vocal when it misses."""
 
+import os
+import pickle
+import sys
+from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from types import FunctionType
 from typing import Any
+from uuid import uuid4
 
+import numba
 import xxhash
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from numba.core.serialize import dumps
 
 from smt_morph.support.progress import log
 
+CHECKSUM_BYTES = 8
+
 
 class KernelCache(FunctionCache):
+    """One file for each compiled kernel, named by a hash of all that went into it.
+
+    Numba's own index watches only the kernel's file, so it would serve stale code after an upgrade,
+    and two processes that compile at once can mix up its entries.
+    """
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first import all that it needs for compiling, which takes longer than loading.
         rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            if compiled := self._load_overload(signature, context):
-                return compiled
+        with suppress(OSError):
+            content = self._path(signature, context.codegen()).read_bytes()
+            checksum, code = content[:CHECKSUM_BYTES], content[CHECKSUM_BYTES:]
+            if checksum == xxhash.xxh3_64_digest(code):
+                return self._impl.rebuild(context, pickle.loads(code))
         _announce_compiling()
         return None
 
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        # Numba watches only the kernel's own file, and would serve stale code after an upgrade.
-        return *super()._index_key(signature, codegen), self._sources
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if not self._impl.check_cachable(compiled):
+            return
+        path, code = self._path(signature, compiled.codegen), dumps(self._impl.reduce(compiled))
+        draft = path.with_suffix(f".{uuid4().hex}")
+        with suppress(OSError):  # on a full disk the kernel still runs
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                draft.write_bytes(xxhash.xxh3_64_digest(code) + code)
+                os.replace(draft, path)
+            finally:
+                draft.unlink(missing_ok=True)
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        config: Any = numba.config
+        tools = numba.__version__, sys.version, codegen.magic_tuple(), config.BOUNDSCHECK
+        key = repr((tools, self._sources, list(map(_layout, signature))))
+        name = f"{self._py_func.__name__}-{xxhash.xxh3_128_hexdigest(key.encode())}.nbc"
+        return Path(config.CACHE_DIR or self.cache_path, name)
 
     @cached_property
     def _sources(self) -> str:
         found: dict[str, str] = {}
         _collect_sources(self._py_func, found)
         return xxhash.xxh3_64_hexdigest(repr(sorted(found.items())).encode())
+
+
+def _layout(kind: Any) -> object:
+    """A Numba type in full: its own name leaves out a named tuple's module and fields."""
+    if not isinstance(kind, numba.types.BaseTuple):
+        return str(kind)
+    named = getattr(kind, "instance_class", tuple)
+    return repr(named), getattr(named, "_fields", ()), list(map(_layout, kind))
 
 
 def _collect_sources(function: FunctionType, found: dict[str, str]) -> None:
@@ -44,6 +85,8 @@ def _collect_sources(function: FunctionType, found: dict[str, str]) -> None:
         value = getattr(value, "py_func", value)
         if isinstance(value, FunctionType):
             _collect_sources(value, found)
+        elif isinstance(value, type) and hasattr(value, "_fields"):
+            found[f"{value.__module__}.{used}"] = repr(value._fields)
         elif isinstance(value, int | float):
             found[f"{function.__module__}.{used}"] = repr(value)
 

@@ -23,11 +23,24 @@ def value():
 """
 
 
+def run(folder, value):
+    (folder / "program.py").write_text(PROGRAM)
+    (folder / "part.py").write_text(PART.format(value))
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
+    return int(subprocess.check_output([sys.executable, folder / "program.py"], env=environment))
+
+
 def test_a_cached_kernel_follows_an_edit_in_another_file(tmp_path):
-    (tmp_path / "program.py").write_text(PROGRAM)
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    for value in ("1", "22"):
-        (tmp_path / "part.py").write_text(PART.format(value))
-        output = subprocess.check_output([sys.executable, tmp_path / "program.py"], env=environment)
-        assert output.decode().strip() == value
-    assert list((tmp_path / "cache").rglob("*.nbc"))
+    assert [run(tmp_path, 1), run(tmp_path, 22)] == [1, 22]
+    assert len(list((tmp_path / "cache").rglob("*.nbc"))) == 2
+
+
+def test_a_kernel_whose_file_is_cut_short_is_compiled_again(tmp_path):
+    run(tmp_path, 5)
+    (cached,) = (tmp_path / "cache").rglob("*.nbc")
+    cached.write_bytes(cached.read_bytes()[:1000])
+    assert run(tmp_path, 5) == 5
+    mended = cached.stat()
+    assert mended.st_size > 1000
+    assert run(tmp_path, 5) == 5
+    assert cached.stat().st_ino == mended.st_ino
