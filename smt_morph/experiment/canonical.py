@@ -30,13 +30,12 @@ from smt_morph.experiment.canonical_results import (
     SegmentationResult,
 )
 from smt_morph.experiment.folder import write_if_changed
-from smt_morph.experiment.inputs import Unkeyed
 from smt_morph.experiment.outcome import Outcome
 from smt_morph.experiment.plan import Request
 from smt_morph.experiment.results import RESULTS, Run
 from smt_morph.experiment.scheduler import UNSHARED
 from smt_morph.support.errors import InputError, suggestion
-from smt_morph.support.graph import Stage, stage
+from smt_morph.support.graph import Stage, Unkeyed, stage
 from smt_morph.support.settings import Settings
 from smt_morph.support.storage import load, stored
 

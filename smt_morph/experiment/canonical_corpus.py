@@ -8,8 +8,8 @@ from typing import NamedTuple, cast
 from smt_morph.canonical.rows import Dataset, read_dataset, read_examples
 from smt_morph.canonical.settings import Task
 from smt_morph.canonical.word_lists import frequent_words, text_files
+from smt_morph.corpus.inputs import InputFile, file_checksum
 from smt_morph.corpus.text import Vocabulary
-from smt_morph.experiment.inputs import InputFile, file_checksum
 from smt_morph.experiment.results import CorpusRecord
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import Stage, stage

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from smt_morph.corpus.inputs import InputFile
 from smt_morph.corpus.lines import check_has_text, check_parallel, read_text
 from smt_morph.corpus.text import Corpus
-from smt_morph.experiment.inputs import InputFile, Unkeyed
 from smt_morph.support.errors import InputError
-from smt_morph.support.graph import Stage, stage
+from smt_morph.support.graph import Stage, Unkeyed, stage
 from smt_morph.system.preparation import Preparation, prepare_text
 
 PARTS = ("train", "dev", "test")

@@ -11,11 +11,11 @@ from smt_morph.corpus.europarl.definition import (
 )
 from smt_morph.corpus.europarl.prepare import prepare_europarl
 from smt_morph.corpus.europarl.sources import Source
+from smt_morph.corpus.inputs import file_checksum
 from smt_morph.corpus.text import Corpus
 from smt_morph.experiment.corpora import PARTS, Language, pick
-from smt_morph.experiment.inputs import Unkeyed, file_checksum
 from smt_morph.experiment.versions import text_digest
-from smt_morph.support.graph import Stage, stage
+from smt_morph.support.graph import Stage, Unkeyed, stage
 from smt_morph.support.storage import digest
 from smt_morph.system.preparation import Preparation
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from smt_morph.experiment.inputs import InputFile, Unkeyed
+from smt_morph.corpus.inputs import InputFile
 from smt_morph.experiment.store import identity
 from smt_morph.experiment.versions import code_version, text_digest
-from smt_morph.support.graph import Stage
+from smt_morph.support.graph import Stage, Unkeyed
 from smt_morph.support.storage import digest
 
 

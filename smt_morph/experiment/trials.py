@@ -12,12 +12,11 @@ from smt_morph.evaluate.metrics import Statistics
 from smt_morph.experiment import steps
 from smt_morph.experiment.corpora import Language, first_lines
 from smt_morph.experiment.definition import System, UserFile
-from smt_morph.experiment.inputs import Unkeyed
 from smt_morph.experiment.plan import Request
 from smt_morph.experiment.shards import SPLITS, Split
 from smt_morph.morphs.gold import BoundaryScore, Gold, read_gold, score_segmenter
 from smt_morph.morphs.segmenter import Segmenter, load_segmenter
-from smt_morph.support.graph import Stage, stage
+from smt_morph.support.graph import Stage, Unkeyed, stage
 from smt_morph.support.storage import digest
 from smt_morph.system.recipe import plan_system
 from smt_morph.system.text_plan import Side, plan_segmenter

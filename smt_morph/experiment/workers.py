@@ -5,10 +5,9 @@ import resource
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from smt_morph.experiment.inputs import Unkeyed
 from smt_morph.experiment.store import Cost, Entry, Store, StoreError
 from smt_morph.experiment.versions import code_version
 from smt_morph.support.graph import Stage
@@ -35,14 +34,12 @@ class Work:
                 "a worker has another version of smt-morph or of its libraries; "
                 "start the workers again from this installation"
             )
-        arguments = tuple(a.value if isinstance(a, Unkeyed) else a for a in self.stage.arguments)
-        stage = replace(self.stage, arguments=arguments)
 
         def load(stored: Stage[Any]) -> Any:
             return stored.function(*stored.arguments)
 
-        with task(stage.label):
-            return self.store.build(self.cost, lambda: stage.call(load, self.cost.threads))
+        with task(self.stage.label):
+            return self.store.build(self.cost, lambda: self.stage.call(load, self.cost.threads))
 
 
 class Capacity(NamedTuple):

@@ -16,6 +16,13 @@ Result = TypeVar("Result", covariant=True)
 Value = TypeVar("Value")
 
 
+@dataclass(frozen=True)
+class Unkeyed:
+    """An argument that cannot change a stage's result. The function is given the plain `value`."""
+
+    value: Any
+
+
 @dataclass(frozen=True, eq=False)
 class Stage(Generic[Result]):
     label: str
@@ -31,7 +38,9 @@ class Stage(Generic[Result]):
     def call(self, value_of: Callable[["Stage[Any]"], Any], jobs: int | None) -> Result:
         threaded = "jobs" in inspect.signature(self.function).parameters
         options = {"jobs": jobs} if threaded else {}
-        return self.function(*substitute(self.arguments, value_of), **options)
+        arguments = substitute(self.arguments, value_of)
+        plain = (item.value if isinstance(item, Unkeyed) else item for item in arguments)
+        return self.function(*plain, **options)
 
 
 def stage(label: str, function: Callable[..., Value], *arguments: Any) -> Stage[Value]:

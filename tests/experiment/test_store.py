@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from experiment import toy
 
+from smt_morph.corpus.inputs import InputFile
 from smt_morph.experiment import nodes, scheduler, store, versions
 from smt_morph.experiment.folder import (
     check_run_folder,
@@ -15,7 +16,6 @@ from smt_morph.experiment.folder import (
     remove_unused_stages,
     status_of,
 )
-from smt_morph.experiment.inputs import InputFile
 from smt_morph.experiment.nodes import Graph
 from smt_morph.experiment.workers import LocalWorkers
 from smt_morph.support.errors import InputError

@@ -10,14 +10,13 @@ import numpy as np
 
 from smt_morph.corpus.text import Corpus
 from smt_morph.experiment.folder import locked
-from smt_morph.experiment.inputs import Unkeyed
 from smt_morph.experiment.plan import Request
 from smt_morph.experiment.results import RunRecord
 from smt_morph.experiment.runner import run_plan
 from smt_morph.experiment.store import Store
 from smt_morph.experiment.workers import LocalWorkers
 from smt_morph.support.errors import InputError
-from smt_morph.support.graph import stage
+from smt_morph.support.graph import Unkeyed, stage
 
 
 def noted(calls, name):

@@ -1,10 +1,9 @@
-"""Arguments of stages that are not identified by their own value."""
+"""A user's file as the argument of a stage."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import file_digest
 from pathlib import Path
-from typing import Any
 
 import xxhash
 
@@ -13,23 +12,16 @@ from smt_morph.support.errors import InputError
 
 
 @dataclass(frozen=True)
-class Unkeyed:
-    """An argument that cannot change a stage's result. The function is given the plain `value`."""
-
-    value: Any
-
-
-@dataclass(frozen=True)
 class InputFile:
-    """A user's file. A stage's key holds its content and encoding, and not its name."""
+    """A stage's key holds the file's content and encoding, and not its name."""
 
     path: Path
     encoding: str
     checksum: str
 
     @classmethod
-    def of(cls, path: Path, encoding: str = "utf-8") -> "InputFile":
-        return cls(path.absolute(), encoding, file_checksum(path))
+    def of(cls, path: str | Path, encoding: str = "utf-8") -> "InputFile":
+        return cls(Path(path).absolute(), encoding, file_checksum(Path(path)))
 
     def lines(self) -> Iterator[str]:
         yield from read_lines(self.path, self.encoding)
