@@ -1,5 +1,7 @@
 """How scores, differences and p-values are written in every table."""
 
+from dataclasses import replace
+
 from smt_morph.evaluate.significance import LEVEL
 from smt_morph.report.document import Cell, number
 
@@ -8,7 +10,7 @@ AFTER_HOLM = "**"
 
 
 def score(mean: float, spread: float | None = None) -> Cell:
-    return number(mean) if spread is None else Cell(f"{mean:.2f} ±{spread:.2f}", mean)
+    return replace(number(mean), spread=spread)
 
 
 def change(difference: float, p: float = 1.0, corrected_p: float = 1.0) -> Cell:

@@ -19,6 +19,16 @@ class Cell:
     """The number behind the text, which is what a spreadsheet gets."""
     mark: str = ""
     """Such as `*` for a significant difference. A marked cell is set in bold."""
+    spread: float | None = None
+    """The standard deviation, where `value` is a mean over seeds."""
+
+    @property
+    def spread_text(self) -> str:
+        return "" if self.spread is None else f"±{self.spread:.2f}"
+
+    @property
+    def whole_text(self) -> str:
+        return f"{self.text} {self.spread_text}" if self.spread_text else self.text
 
 
 def number(value: float | None, form: str = ".2f", mark: str = "") -> Cell:
@@ -36,6 +46,10 @@ class Row:
     published: bool = False
     """Whether it quotes a paper. Such rows are set apart from our own."""
 
+    @property
+    def all_cells(self) -> list[Cell]:
+        return [*map(Cell, self.labels), *self.cells]
+
 
 @dataclass(frozen=True)
 class Table:
@@ -49,6 +63,18 @@ class Table:
     """Whether it is printed after a run."""
     folded: bool = False
     """Whether the page shows only its title until the reader opens it."""
+    number: int | None = None
+    """Its number in the paper that the experiment repeats."""
+
+    @property
+    def heading(self) -> str:
+        return f"Table {self.number}. {self.title}" if self.number else self.title
+
+    @property
+    def has_figures(self) -> bool:
+        """Whether its own rows hold anything but dashes."""
+        own = [row for row in self.rows if not row.published]
+        return any(not row.cells or any(c.text != MISSING for c in row.cells) for row in own)
 
     @property
     def label_columns(self) -> int:
@@ -56,7 +82,12 @@ class Table:
 
     def figures(self) -> dict[str, Any]:
         rows = [[*row.labels, *(cell.value for cell in row.cells)] for row in self.rows]
-        return {"title": self.title, "header": self.header, "rows": rows, "notes": self.notes}
+        return {"title": self.heading, "header": self.header, "rows": rows, "notes": self.notes}
+
+    def _repr_html_(self) -> str:
+        from smt_morph.report.formats import html
+
+        return html(self)
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,14 @@
 
 import io
 import re
-from base64 import b64encode
 from dataclasses import replace
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from smt_morph.experiment.results import REPORT
-from smt_morph.report.document import Document, Plot, Table
+from smt_morph.report.document import Document, Plot
 from smt_morph.report.formats import FORMATS
 from smt_morph.report.inspector import Inspector
+from smt_morph.report.rendering import render
 from smt_morph.report.runs import describe_run
 from smt_morph.support.files import check_writable, replacing
 
@@ -47,7 +45,7 @@ def write_document(document: Document, folder: str | Path) -> Path:
     files = {f"plots/{plot.name}.svg": _svg(plot) for plot in document.plots}
     # A table that travels alone takes the cautions along.
     tables = [replace(t, notes=[*t.notes, *document.cautions]) for t in document.tables]
-    for extension, (_, write) in FORMATS.items():
+    for _, extension, write in FORMATS.values():
         files |= {f"tables/{table.name}.{extension}": write(table) for table in tables}
     files[REPORT] = _render(document, files)
     # Only what the last report listed is ours to remove; a user's files in these folders stay.
@@ -61,19 +59,10 @@ def write_document(document: Document, folder: str | Path) -> Path:
 
 
 def _render(document: Document, files: dict[str, str]) -> str:
-    templates = Environment(
-        loader=PackageLoader("smt_morph.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.tests["table"] = lambda part: isinstance(part, Table)
-    templates.filters["anchor"] = lambda title: re.sub(r"\W+", "-", title.lower())
-    templates.filters["embedded"] = lambda name: b64encode(files[name].encode()).decode()
     inspector = Inspector(document.inspected) if document.inspected else None
-    page = templates.get_template("report.html")
-    return page.render(document=document, inspector=inspector, formats=FORMATS)
+    return render(
+        "report.html", document=document, inspector=inspector, formats=FORMATS, files=files
+    )
 
 
 def _svg(plot: Plot) -> str:

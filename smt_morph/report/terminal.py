@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from smt_morph.report.document import Cell, Document, Table
+from smt_morph.report.document import Cell, Document, Row, Table
 
 
 def print_tables(folder: str | Path, everything: bool = False) -> None:
@@ -31,25 +31,25 @@ def print_document(document: Document, everything: bool = False) -> None:
 def print_table(table: Table) -> None:
     """Print `table` at its full width: a narrow terminal never costs a digit."""
     labels = table.label_columns
-    grid = [[*map(Cell, table.header)], *([*map(Cell, r.labels), *r.cells] for r in table.rows)]
+    grid = [row.all_cells for row in [Row(table.header), *table.rows]]
     # Marks hang to the right of the figures, so that decimal points line up.
     columns = [
-        (max(cell_len(cell.text) for cell in column), max(len(cell.mark) for cell in column))
+        (max(cell_len(cell.whole_text) for cell in column), max(len(cell.mark) for cell in column))
         for column in zip(*grid)
     ]
 
     def line(cells: list[Cell], style: str = "") -> Text:
         parts = []
         for place, (cell, (width, hang)) in enumerate(zip(cells, columns)):
-            padding = " " * (width - cell_len(cell.text))
-            text = cell.text + padding if place < labels else padding + cell.text
+            padding = " " * (width - cell_len(cell.whole_text))
+            text = cell.whole_text + padding if place < labels else padding + cell.whole_text
             parts.append(Text(text + cell.mark.ljust(hang), "bold" if cell.mark else style))
         joined = Text("  ").join(parts)
         joined.rstrip()
         return joined
 
     rule = "─" * (sum(map(sum, columns)) + 2 * (len(columns) - 1))
-    lines = [Text(table.title, "bold"), line(grid[0]), Text(rule, "dim")]
+    lines = [Text(table.heading, "bold"), line(grid[0]), Text(rule, "dim")]
     lines += [line(cells, "dim" * row.published) for row, cells in zip(table.rows, grid[1:])]
     console = Console()
     console.print(Text("\n").join(lines), soft_wrap=True)

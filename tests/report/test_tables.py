@@ -62,7 +62,7 @@ def describe(tmp_path):
 
 def rows_of(document, name):
     (table,) = (table for table in document.tables if table.name == name)
-    return {" ".join(row.labels): [c.text + c.mark for c in row.cells] for row in table.rows}
+    return {" ".join(row.labels): [c.whole_text + c.mark for c in row.cells] for row in table.rows}
 
 
 def test_the_published_table_7_is_the_difference_of_table_6():
