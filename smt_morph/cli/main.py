@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -51,6 +52,20 @@ def _start(
         show_progress()
 
 
+def _interrupt_on(*numbers: signal.Signals) -> list[int]:
+    """Take these signals like Ctrl-C, so that scratch is removed. The list gets any that come."""
+    arrived = []
+
+    def interrupt(number: int, _frame: object) -> None:
+        arrived.append(number)
+        raise KeyboardInterrupt
+
+    for number in numbers:
+        if signal.getsignal(number) == signal.SIG_DFL:  # nohup's choice stands
+            signal.signal(number, interrupt)
+    return arrived
+
+
 def main() -> None:
     # Our own threads use the cores; idle BLAS threads would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -59,8 +74,12 @@ def main() -> None:
     gc.set_threshold(1_000_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+    signals = _interrupt_on(signal.SIGTERM, signal.SIGHUP)
     try:
         app(prog_name="smt-morph")
+    except MemoryError:
+        print("smt-morph: out of memory; try fewer --jobs or less text", file=sys.stderr)
+        sys.exit(2)
     except (InputError, OSError) as error:
         named = isinstance(error, OSError) and error.filename
         cause = f"{error.filename}: {error.strerror}" if named else error  # type: ignore[union-attr]
@@ -68,3 +87,5 @@ def main() -> None:
         sys.exit(2)
     finally:
         gc.freeze()
+        if signals:
+            sys.exit(128 + signals[0])

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from smt_morph.corpus.lines import check_has_text, read_blocks
+from smt_morph.support.errors import InputError
 from smt_morph.support.ragged import join_offsets, offsets_of, take_rows
 from smt_morph.support.storage import stored
 
@@ -25,7 +26,10 @@ class Vocabulary:
 
     @classmethod
     def of(cls, words: Iterable[str]) -> "Vocabulary":
-        return cls(np.frombuffer(bytearray("\n".join([*words, ""]), "utf-8"), np.uint8))
+        try:
+            return cls(np.frombuffer(bytearray("\n".join([*words, ""]), "utf-8"), np.uint8))
+        except UnicodeEncodeError as error:
+            raise InputError.unencodable(error) from None
 
     @classmethod
     def numbering(cls, words: Sequence[str]) -> tuple["Vocabulary", np.ndarray]:

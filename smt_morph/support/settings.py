@@ -14,6 +14,15 @@ from smt_morph.support.errors import InputError, suggestion
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
+    def __init__(self, /, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            raise _refusal(type(self), error, type(self).__name__) from None
+
+    # Pydantic's mark of a constructor that it need not call for nested tables.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
+
     @field_validator("*", mode="before")
     @classmethod
     def _refuse_booleans_as_numbers(cls, value: Any, field: ValidationInfo) -> Any:
@@ -28,17 +37,33 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            faults = error.errors()
-            # A misspelt key also leaves the right one missing; the misspelling is the cause.
-            fault = next((f for f in faults if f["type"] == "extra_forbidden"), faults[0])
-            key = ".".join(str(part) for part in fault["loc"])
-            if fault["type"] == "extra_forbidden":
-                hint = suggestion(str(fault["loc"][-1]), _keys_beside(cls, fault["loc"]))
-                raise InputError(f"{origin}: unknown key '{key}'; {hint}") from None
-            cause = fault["msg"].removeprefix("Value error, ")
-            if fault["type"] not in ("missing", "value_error"):
-                cause += f", not {fault['input']!r}"
-            raise InputError(f"{origin}: {key + ': ' if key else ''}{cause}") from None
+            raise _refusal(cls, error, origin) from None
+
+    @classmethod
+    def upgraded(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
+        """Nested settings are stored as plain tables, so their upgrades start from here."""
+
+        def upgrade(value: Any, inner: Any) -> Any:
+            if isinstance(value, list):
+                return [upgrade(item, inner) for item in value]
+            return inner.upgraded(value, version) if inner and isinstance(value, dict) else value
+
+        inner = {key: _inner_model(field.annotation) for key, field in cls.model_fields.items()}
+        return {key: upgrade(value, inner.get(key)) for key, value in fields.items()}
+
+
+def _refusal(model: type[BaseModel], error: ValidationError, origin: object) -> InputError:
+    faults = error.errors()
+    # A misspelt key also leaves the right one missing; the misspelling is the cause.
+    fault = next((f for f in faults if f["type"] == "extra_forbidden"), faults[0])
+    key = ".".join(str(part) for part in fault["loc"])
+    if fault["type"] == "extra_forbidden":
+        hint = suggestion(str(fault["loc"][-1]), _keys_beside(model, fault["loc"]))
+        return InputError(f"{origin}: unknown key '{key}'; {hint}")
+    cause = fault["msg"].removeprefix("Value error, ")
+    if fault["type"] not in ("missing", "value_error"):
+        cause += f", not {fault['input']!r}"
+    return InputError(f"{origin}: {key + ': ' if key else ''}{cause}")
 
 
 def _keys_beside(model: type[BaseModel], location: tuple[int | str, ...]) -> list[str]:

@@ -7,7 +7,10 @@ a class marked `@stored`. Loading builds only such classes, so a model file neve
 import dataclasses
 import json
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any, TypeVar
@@ -16,10 +19,11 @@ import numpy as np
 import xxhash
 
 from smt_morph.support.errors import InputError
-from smt_morph.support.files import check_writable, replacing
+from smt_morph.support.files import HEADER, check_folder, replacing
+from smt_morph.support.mapping import map_array, mapped_file
+from smt_morph.support.settings import Settings
 
-FORMAT_VERSION = 1
-HEADER = "model.json"
+FORMAT_VERSION = 2
 
 Class = TypeVar("Class", bound=type)
 
@@ -29,7 +33,11 @@ _kinds: dict[type, str] = {}
 
 def stored(kind: str) -> Callable[[Class], Class]:
     """Mark a dataclass, named tuple or `Settings` as storable. `kind` and the fields' names are
-    part of the file format; the class's own name and place are not."""
+    part of the file format; the class's own name and place are not.
+
+    A class whose fields have changed defines the class method `upgraded(fields, version)`, which
+    turns the decoded fields of an older format into today's.
+    """
 
     def register(cls: Class) -> Class:
         _classes[kind], _kinds[cls] = cls, kind
@@ -38,22 +46,24 @@ def stored(kind: str) -> Callable[[Class], Class]:
     return register
 
 
-def check_destination(folder: Path) -> None:
-    """Refuse a place where saving would fail, or would destroy anything but an earlier model."""
-    if folder.is_file():
-        raise InputError(f"{folder}: is a file, but a model is a folder; choose another name")
-    if folder.is_dir() and (present := {path.name for path in folder.iterdir()}):
-        header = (folder / HEADER).read_bytes() if HEADER in present else b""
-        for name in sorted(present):
-            if (b'"checksum"' if name == HEADER else f'"{name}"'.encode()) not in header:
-                raise InputError(f"{folder}: holds {name}, no part of a model; choose another name")
-    check_writable(folder)
+def check_destination(
+    folder: str | Path, kind: type | None = None, inputs: Iterable[object] = ()
+) -> None:
+    """Refuse a place where saving would fail, or would destroy one of the command's `inputs` or
+    anything but an earlier model of this `kind`. All the classes of a package are of one kind, so
+    any segmenter gives way to another."""
+
+    def is_alike(held: str) -> bool:
+        modules = _homes() | {name: cls.__module__ for name, cls in _classes.items()}
+        held_module = "builtins" if held == "value" else modules.get(held, "")
+        return kind is None or held_module.split(".")[:2] == kind.__module__.split(".")[:2]
+
+    check_folder(folder, is_alike, inputs)
 
 
 def save(value: object, folder: str | Path) -> None:
-    """Write `value` as `folder`, whole or not at all, replacing any model that is there."""
-    folder = Path(folder)
-    check_destination(folder)
+    """Write `value` as `folder`, whole or not at all, replacing a model of its kind."""
+    check_destination(folder, type(value) if type(value) in _kinds else object)
     arrays: dict[str, np.ndarray] = {}
     tree = _encode(value, "value", arrays)
     with replacing(folder) as draft:
@@ -72,14 +82,14 @@ def load(folder: str | Path, expected: Any = object) -> Any:
         raise InputError(f"{folder}: {cause}")
     try:
         header = json.loads((folder / HEADER).read_bytes())
-        if header["format_version"] > FORMAT_VERSION:
+        if (version := header["format_version"]) > FORMAT_VERSION:
             raise InputError(
-                f"{folder}: has format version {header['format_version']}, and this smt-morph "
+                f"{folder}: has format version {version}, and this smt-morph "
                 f"reads up to {FORMAT_VERSION}; upgrade smt-morph"
             )
         if header["checksum"] != _tree_digest(header["value"]):
             raise ValueError(f"{HEADER} has changed")
-        value = _decode(header["value"], folder)
+        value = _decode(header["value"], folder, version)
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder}: the model is damaged: {error}") from None
     if not isinstance(value, expected):
@@ -90,6 +100,17 @@ def load(folder: str | Path, expected: Any = object) -> Any:
 def digest(value: object) -> str:
     """A hash of the whole content of `value`."""
     return _tree_digest(_encode(value, "value", {}))
+
+
+@cache
+def _homes() -> dict[str, str]:
+    """The module that defines each kind, read from the source so that no list needs keeping."""
+    root = Path(__file__).parent.parent
+    return {
+        kind: ".".join(file.relative_to(root.parent).with_suffix("").parts)
+        for file in root.rglob("*.py")
+        for kind in re.findall(r'\n@(?:storage\.)?stored\("(.+)"\)', file.read_text("utf-8"))
+    }
 
 
 def _tree_digest(tree: object) -> str:
@@ -129,28 +150,33 @@ def _encode(value: Any, name: str, arrays: dict[str, np.ndarray]) -> Any:
     raise TypeError(f"{type(value).__name__} is not marked @stored")
 
 
-def _decode(tree: Any, folder: Path) -> Any:
+def _decode(tree: Any, folder: Path, version: int) -> Any:
     if isinstance(tree, list):
-        return [_decode(item, folder) for item in tree]
+        return [_decode(item, folder, version) for item in tree]
     if not isinstance(tree, dict):
         return tree
     if "array" in tree:
         return _read_array(folder / Path(tree["array"]).name, tree["checksum"])
     if "tuple" in tree:
-        return tuple(_decode(tree["tuple"], folder))
+        return tuple(_decode(tree["tuple"], folder, version))
     if "dict" in tree:
-        return {key: _decode(item, folder) for key, item in tree["dict"].items()}
-    if tree["kind"] not in _classes:
-        raise InputError(f"{folder}: holds another kind of model ({tree['kind']})")
-    return _classes[tree["kind"]](**_decode({"dict": tree["fields"]}, folder))
+        return {key: _decode(item, folder, version) for key, item in tree["dict"].items()}
+    if (kind := tree["kind"]) not in _classes and kind in _homes():
+        import_module(_homes()[kind])
+    if kind not in _classes:
+        raise InputError(f"{folder}: holds another kind of model ({kind})")
+    cls: Any = _classes[kind]
+    fields = _decode({"dict": tree["fields"]}, folder, version)
+    if version < FORMAT_VERSION and hasattr(cls, "upgraded"):
+        fields = cls.upgraded(fields, version)
+    return cls.parse(fields, folder) if issubclass(cls, Settings) else cls(**fields)
 
 
 def _write_array(array: np.ndarray, path: Path) -> None:
     """Write `array`, or link to the file it was loaded from: systems share their large parts."""
-    mapped = array.base
-    if isinstance(mapped, np.memmap) and mapped.filename and mapped.shape == array.shape:
+    if source := mapped_file(array):
         try:
-            os.link(mapped.filename, path)
+            os.link(source, path)
             _read_array(path, _array_digest(array))
             return
         except (OSError, ValueError):
@@ -161,10 +187,9 @@ def _write_array(array: np.ndarray, path: Path) -> None:
 def _read_array(path: Path, checksum: str) -> np.ndarray:
     try:
         # Checked through a mapping of its own, so that unused parts do not stay in memory.
-        intact = _array_digest(np.load(path, mmap_mode="r")) == checksum
+        checked = np.load(path, mmap_mode="r")
+        if _array_digest(checked) == checksum:
+            return map_array(path, checked)
     except (FileNotFoundError, EOFError, ValueError, SyntaxError, TokenError):
-        intact = False
-    if not intact:
-        raise ValueError(f"{path.name} is missing, cut short or changed")
-    # Copy-on-write, because Numba would compile every kernel again for read-only arrays.
-    return np.asarray(np.load(path, mmap_mode="c"))
+        pass
+    raise ValueError(f"{path.name} is missing, cut short or changed")

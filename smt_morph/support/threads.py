@@ -3,7 +3,10 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from numbers import Integral
 from typing import TypeVar
+
+from smt_morph.support.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -12,6 +15,8 @@ Result = TypeVar("Result")
 def job_count(jobs: int | None) -> int:
     """`jobs`, or by default all the cores that this process may use."""
     if jobs is not None:
+        if not isinstance(jobs, Integral) or jobs < 1:
+            raise InputError(f"jobs: should be a whole number of at least 1, not {jobs!r}")
         return jobs
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
