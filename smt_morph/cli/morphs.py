@@ -174,7 +174,6 @@ def export(model: Model, model_encoding: ModelEncoding = "utf-8") -> None:
 
 
 def _load(model: Path, encoding: str) -> "Segmenter":
-    import smt_morph.canonical.models  # noqa: F401  (its taggers are segmenters too)
     from smt_morph.morphs.segmenter import load_segmenter
 
     return read_encoded(load_segmenter, model, encoding, "--model-encoding")
