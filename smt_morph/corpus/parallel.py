@@ -1,12 +1,11 @@
 """Parallel text and its cleaning."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from pydantic import Field
 
-from smt_morph.corpus.lines import check_parallel
+from smt_morph.corpus.lines import Lines, check_parallel, display_name
 from smt_morph.corpus.text import Corpus, read_corpus
 from smt_morph.support.errors import InputError
 from smt_morph.support.progress import log
@@ -37,11 +36,14 @@ class Bitext:
 class CleaningSettings(Settings):
     max_words: int = Field(default=80, ge=1)
     max_ratio: float = Field(default=9.0, ge=1)
+    drop_hopeless: bool = True
+    """Also drop pairs that are no translations of each other, or in the wrong language."""
 
 
-def read_bitext(source: str | Path, target: str | Path, encoding: str = "utf-8") -> Bitext:
+def read_bitext(source: Lines, target: Lines, encoding: str = "utf-8") -> Bitext:
     sides = read_corpus(source, encoding), read_corpus(target, encoding)
-    check_parallel(*zip((source, target), sides))
+    names = display_name(source, "the source"), display_name(target, "the target")
+    check_parallel(*zip(names, sides))
     return Bitext(*sides)
 
 

@@ -2,15 +2,16 @@ import bz2
 import gzip
 import lzma
 import os
+import pickle
 import threading
 import unicodedata
 
 import pytest
 
 from smt_morph.corpus.batches import ready_batches
-from smt_morph.corpus.lines import MAX_LINE_LENGTH, read_lines, write_lines
+from smt_morph.corpus.lines import MAX_LINE_LENGTH, FileError, read_lines, write_lines
 from smt_morph.corpus.text import read_corpus
-from smt_morph.support.errors import InputError
+from smt_morph.support.errors import EncodingError, InputError
 
 CLEAN = "hyvää päivää .\n\nså är det\n"
 
@@ -42,7 +43,7 @@ def test_another_encoding_is_refused_until_it_is_named(tmp_path, encoding):
     path.write_bytes(f"ok\n{CLEAN}".encode(encoding))
     line = 2 if encoding == "latin-1" else 1
     with pytest.raises(InputError, match=f"text, line {line}: .*--encoding"):
-        read_corpus(path)
+        read_corpus(path, "utf-8")
     assert list(read_lines(path, encoding)) == ["ok", *CLEAN.splitlines()]
 
 
@@ -90,3 +91,25 @@ def test_a_batch_does_not_wait_for_the_next_line():
     assert next(batches) == ["first"]
     answered.set()
     assert [line for batch in batches for line in batch] == list(map(str, range(5000)))
+
+
+def test_a_list_of_lines_reads_as_a_file_does():
+    lines = unicodedata.normalize("NFD", CLEAN).replace("\n", "\r\n").splitlines(keepends=True)
+    assert list(read_lines(lines)) == CLEAN.splitlines()
+    for line, cause in (("a\nb", "line feed"), ("\udc80", "no text"), (None, "a string")):
+        with pytest.raises(InputError, match=f"the given lines, line 2: .*{cause}"):
+            list(read_lines(["ok", line]))
+
+
+def test_a_file_whose_every_line_ends_with_cr_has_those_lines(tmp_path):
+    (tmp_path / "text").write_bytes(CLEAN.replace("\n", "\r").encode())
+    assert list(read_lines(tmp_path / "text")) == CLEAN.splitlines()
+
+
+def test_the_advice_on_an_encoding_names_the_option_that_there_is(tmp_path):
+    (tmp_path / "text").write_bytes(CLEAN.encode("latin-1"))
+    with pytest.raises(FileError, match="line 1: .*save it as UTF-8") as caught:
+        list(read_lines(tmp_path / "text"))
+    assert pickle.loads(pickle.dumps(caught.value)).line == 1
+    with pytest.raises(EncodingError, match="klingon: no such encoding.*--encoding"):
+        list(read_lines(tmp_path / "text", "klingon"))
