@@ -13,15 +13,18 @@ from smt_morph.support.errors import InputError
 
 @dataclass(frozen=True)
 class InputFile:
-    """A stage's key holds the file's content and encoding, and not its name."""
-
     path: Path
-    encoding: str
+    encoding: str | None
     checksum: str
 
     @classmethod
-    def of(cls, path: str | Path, encoding: str = "utf-8") -> "InputFile":
+    def of(cls, path: str | Path, encoding: str | None = "utf-8") -> "InputFile":
         return cls(Path(path).absolute(), encoding, file_checksum(Path(path)))
+
+    @property
+    def stage_key(self) -> list[str | None]:
+        """What a stage's key holds of the file: its content and encoding, and not its name."""
+        return ["file", self.checksum, self.encoding]
 
     def lines(self) -> Iterator[str]:
         yield from read_lines(self.path, self.encoding)

@@ -30,14 +30,13 @@ from smt_morph.experiment.canonical_results import (
     SegmentationResult,
 )
 from smt_morph.experiment.folder import write_if_changed
-from smt_morph.experiment.outcome import Outcome
 from smt_morph.experiment.plan import Request
 from smt_morph.experiment.results import RESULTS, Run
-from smt_morph.experiment.scheduler import UNSHARED
 from smt_morph.support.errors import InputError, suggestion
-from smt_morph.support.graph import Stage, Unkeyed, stage
+from smt_morph.support.graph import Stage, Unkeyed, stage, unshared
 from smt_morph.support.settings import Settings
 from smt_morph.support.storage import load, stored
+from smt_morph.workflow.outcome import Outcome
 
 CHECKPOINTS = "checkpoints"
 SystemName = Annotated[str, Field(pattern=r"^\w[\w.+-]*$")]
@@ -60,6 +59,7 @@ class Guesses(NamedTuple):
     statistics: np.ndarray
 
 
+@unshared
 def guess_test_set(model: CanonicalModel, test: Dataset, jobs: int | None = None) -> Guesses:
     analyses = model.analyse(test.inputs, jobs)
     rows = Vocabulary.of(output_rows(test.inputs, analyses))
@@ -67,7 +67,7 @@ def guess_test_set(model: CanonicalModel, test: Dataset, jobs: int | None = None
 
 
 # PyTorch's results depend on its number of threads.
-UNSHARED.update({learn_tagger, learn_seq2seq, guess_test_set})
+unshared(learn_tagger), unshared(learn_seq2seq)
 
 
 class Trial(NamedTuple):

@@ -14,10 +14,10 @@ from smt_morph.corpus.europarl.sources import Source
 from smt_morph.corpus.inputs import file_checksum
 from smt_morph.corpus.text import Corpus
 from smt_morph.experiment.corpora import PARTS, Language, pick
-from smt_morph.experiment.versions import text_digest
 from smt_morph.support.graph import Stage, Unkeyed, stage
 from smt_morph.support.storage import digest
 from smt_morph.system.preparation import Preparation
+from smt_morph.workflow.versions import text_digest
 
 
 class EuroparlCorpus:

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from smt_morph.experiment.results import REPORT, RESULTS, DamagedResults, Record, Run
-from smt_morph.experiment.store import Store
-from smt_morph.experiment.versions import text_digest
 from smt_morph.support.errors import InputError
 from smt_morph.support.files import SCRATCH_PREFIX, check_writable, replacing
+from smt_morph.workflow.store import Store
+from smt_morph.workflow.versions import text_digest
 
 STATUS = "status.json"
 LOCK = ".lock"
@@ -149,7 +149,7 @@ def report_is_current(run: Run) -> bool:
 def remove_unused_stages(folder: Path, dry_run: bool = False) -> Cleaned:
     """Remove from the run's store what neither it nor any other run of that store uses."""
     store = Store((folder / status_of(folder).store).resolve())
-    contents = store.contents()
+    contents = store.stages()
     links = (store.folder / USERS).glob("[!.]*")
     runs = {folder.resolve(), *((store.folder / way.read_text()).resolve() for way in links)}
     with ExitStack() as locks:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from smt_morph.experiment.outcome import Outcome
 from smt_morph.experiment.results import RunRecord
 from smt_morph.support.graph import Stage
+from smt_morph.workflow.outcome import Outcome
 
 
 @dataclass(frozen=True)

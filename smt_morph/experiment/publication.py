@@ -10,7 +10,6 @@ from smt_morph.evaluate import significance
 from smt_morph.evaluate.metrics import corpus_scores
 from smt_morph.experiment.corpora import PARTS
 from smt_morph.experiment.folder import write_if_changed
-from smt_morph.experiment.outcome import Outcome
 from smt_morph.experiment.results import (
     BoundaryScore,
     Difference,
@@ -24,6 +23,7 @@ from smt_morph.experiment.results import (
 from smt_morph.experiment.trials import Cell, Trial
 from smt_morph.support.graph import Stage
 from smt_morph.support.progress import log
+from smt_morph.workflow.outcome import Outcome
 
 Item = TypeVar("Item")
 

@@ -12,20 +12,22 @@ from threadpoolctl import threadpool_limits
 
 from smt_morph.corpus.lines import read_text
 from smt_morph.experiment import folder as run_folder
-from smt_morph.experiment.cluster import DaskWorkers, SlurmSettings
-from smt_morph.experiment.nodes import Graph, Node
-from smt_morph.experiment.outcome import Outcome
 from smt_morph.experiment.plan import Plan, Request
 from smt_morph.experiment.results import RESULTS, StageTime
-from smt_morph.experiment.scheduler import Scheduler
-from smt_morph.experiment.store import DamagedStage, Store, StoreError
-from smt_morph.experiment.versions import run_versions
-from smt_morph.experiment.workers import LocalWorkers, Workers
+from smt_morph.experiment.steps import working_memory
 from smt_morph.support.errors import InputError, suggestion
 from smt_morph.support.files import check_writable
 from smt_morph.support.progress import log, task
 from smt_morph.support.settings import Settings, find_definition, parse_toml
+from smt_morph.workflow.cluster import DaskWorkers, SlurmSettings
+from smt_morph.workflow.nodes import Graph, Node
+from smt_morph.workflow.outcome import Fault, Outcome
+from smt_morph.workflow.scheduler import Scheduler
+from smt_morph.workflow.store import DamagedStage, Store, StoreError
+from smt_morph.workflow.versions import run_versions
+from smt_morph.workflow.workers import LocalWorkers, Workers
 
+MOST_SHARDS = 10
 SECONDS_WORTH_A_LINE = 0.5
 SECONDS_BETWEEN_STATUSES = 2.0
 SECONDS_BETWEEN_RESULTS = 30.0
@@ -42,7 +44,7 @@ class Resources:
     store: Path | None = None
 
     def open_store(self, out: Path) -> Store:
-        return Store((self.store or out / run_folder.DEFAULT_STORE).resolve())
+        return Store((self.store or out / run_folder.DEFAULT_STORE).resolve(), working_memory)
 
 
 class PlannedStage(NamedTuple):
@@ -159,7 +161,9 @@ class _Attempt:
         self, name: str, plan: Plan, request: Request, store: Store, workers: Workers
     ) -> None:
         self.plan, self.request = plan, request
-        self.outcome = Outcome(Graph(), store)
+        self.outcome = Outcome(
+            Graph(min(MOST_SHARDS, workers.machines() // len(plan.goals))), store
+        )
         self.scheduler = Scheduler(self.outcome, workers)
         self.nodes = self.outcome.graph.needed_by(_all_stages(plan))
         self.needs: dict[str, list[Node]] = {
@@ -172,6 +176,7 @@ class _Attempt:
         self.status = run_folder.Status(experiment=name, store=way, stages=len(self.nodes))
         self.versions = run_versions()
         self.logged = self.shown = 0
+        self.faults_shown: set[Fault] = set()
         self.status_written = self.results_written = time.monotonic()
 
     def run(self) -> run_folder.Status:
@@ -209,8 +214,9 @@ class _Attempt:
         self.logged, self.shown = len(self.scheduler.built), settled
 
     def _show_failures(self) -> None:
-        while self.scheduler.failed:
-            log.info("%s: failed: %s", *self.scheduler.failed.pop(0))
+        for fault in set(self.outcome.faults.values()) - self.faults_shown:
+            log.info("%s: failed: %s", *fault)
+            self.faults_shown.add(fault)
 
     def _publish(self, complete: bool) -> None:
         record = self.plan.publish(self.outcome)
@@ -234,7 +240,7 @@ class _Attempt:
         status, outcome, goals = self.status, self.outcome, self.plan.goals
         status.complete = complete
         status.finished_stages = sum(node in outcome.entries for node in self.nodes)
-        status.running = [job.label for job in self.scheduler.running]
+        status.running = [job.label for job in self.scheduler.running.values()]
         status.finished = [goal for goal, stages in goals.items() if outcome.finished(*stages)]
         faults = {goal: outcome.failure(*stages) for goal, stages in goals.items()}
         status.failed = {goal: f"{f.stage}: {f.cause}" for goal, f in faults.items() if f}

@@ -5,12 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
+from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.translations import Translations
 from smt_morph.evaluate.analysis import Assessment
 from smt_morph.evaluate.metrics import Statistics
 from smt_morph.evaluate.significance import block_offsets
 from smt_morph.ngram.model import NgramModel
+
+BYTES_A_TOKEN = 250
+"""Working memory for each token of a stage's input text. Phrase extraction needs the most."""
+
+
+def working_memory(value: object) -> int:
+    texts = (value.source, value.target) if isinstance(value, Bitext) else (value,)
+    return BYTES_A_TOKEN * sum(len(text.tokens) for text in texts if isinstance(text, Corpus))
 
 
 def check_test_size(text: Corpus) -> None:

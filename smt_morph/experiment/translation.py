@@ -12,7 +12,6 @@ from smt_morph.evaluate.significance import compare_systems
 from smt_morph.experiment import definition
 from smt_morph.experiment.corpora import CorpusFolder, CorpusSource
 from smt_morph.experiment.definition import ExperimentFile, System
-from smt_morph.experiment.outcome import Outcome
 from smt_morph.experiment.plan import Request
 from smt_morph.experiment.publication import Publisher, differences
 from smt_morph.experiment.results import RESULTS, CorpusRecord, DamagedResults, Results, Run
@@ -22,6 +21,7 @@ from smt_morph.morphs.gold import Gold, read_gold
 from smt_morph.support.errors import InputError, suggestion
 from smt_morph.support.graph import Stage, stage
 from smt_morph.support.storage import load
+from smt_morph.workflow.outcome import Outcome
 
 Direction = tuple[str, str]
 

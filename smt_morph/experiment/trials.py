@@ -13,18 +13,12 @@ from smt_morph.experiment import steps
 from smt_morph.experiment.corpora import Language, first_lines
 from smt_morph.experiment.definition import System, UserFile
 from smt_morph.experiment.plan import Request
-from smt_morph.experiment.shards import SPLITS, Split
 from smt_morph.morphs.gold import BoundaryScore, Gold, read_gold, score_segmenter
-from smt_morph.morphs.segmenter import Segmenter, load_segmenter
+from smt_morph.morphs.segmenter import load_segmenter
 from smt_morph.support.graph import Stage, Unkeyed, stage
 from smt_morph.support.storage import digest
 from smt_morph.system.recipe import plan_system
 from smt_morph.system.text_plan import Side, plan_segmenter
-from smt_morph.system.translator import translate_corpus
-from smt_morph.tune.candidates import Candidates, list_candidates
-
-SPLITS[translate_corpus] = Split(1, Translations.concatenate)
-SPLITS[list_candidates] = Split(2, Candidates.concatenate)
 
 
 class Cell(NamedTuple):
@@ -57,12 +51,6 @@ class Trial:
     def stages(self) -> list[Stage[Any]]:
         figures = [*self.unit_counts.values(), *self.boundary_scores.values()]
         return [self.translator, self.statistics, self.training_pairs, *figures]
-
-
-def _load_any_segmenter(path: Path, encoding: str) -> Segmenter:
-    import smt_morph.canonical.models  # noqa: F401  (a supervised tagger is a segmenter too)
-
-    return load_segmenter(path, encoding)
 
 
 class TrialPlanner:
@@ -119,7 +107,7 @@ class TrialPlanner:
         settings = system.table.model_dump(mode="json")
         if system.table.engine == "moses":
             settings["phrases"]["smoothing"] = system.table.moses.smoothing
-        for key, reader in (("segmenters", _load_any_segmenter), ("annotations", read_gold)):
+        for key, reader in (("segmenters", load_segmenter), ("annotations", read_gold)):
             for language, file in getattr(system.table, key).items():
                 settings[key][language]["hash"] = digest(self._read(reader, file))
         return settings
@@ -128,7 +116,7 @@ class TrialPlanner:
         table, (preparation, train, dev, _) = system.table, self.languages[language]
         if lines := table.train_size:
             train = stage(f"first {lines} lines of train.{language}", first_lines, train, lines)
-        segmenter = self._read(_load_any_segmenter, table.segmenters.get(language))
+        segmenter = self._read(load_segmenter, table.segmenters.get(language))
         annotations = self._read(read_gold, table.annotations.get(language))
         return Side(language, preparation, train, dev, segmenter, annotations)
 

@@ -14,6 +14,7 @@ from smt_morph.support.progress import task
 
 Result = TypeVar("Result", covariant=True)
 Value = TypeVar("Value")
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,12 @@ class Stage(Generic[Result]):
         substitute(self.arguments, found.append)
         return iter(found)
 
+    @property
+    def threaded(self) -> bool:
+        return "jobs" in inspect.signature(self.function).parameters
+
     def call(self, value_of: Callable[["Stage[Any]"], Any], jobs: int | None) -> Result:
-        threaded = "jobs" in inspect.signature(self.function).parameters
-        options = {"jobs": jobs} if threaded else {}
+        options = {"jobs": jobs} if self.threaded else {}
         arguments = substitute(self.arguments, value_of)
         plain = (item.value if isinstance(item, Unkeyed) else item for item in arguments)
         return self.function(*plain, **options)
@@ -45,6 +49,23 @@ class Stage(Generic[Result]):
 
 def stage(label: str, function: Callable[..., Value], *arguments: Any) -> Stage[Value]:
     return Stage(label, function, arguments)
+
+
+def splittable(argument: int, join: Callable[[list[Any]], Any]) -> Callable[[Function], Function]:
+    """Mark a stage function that treats each row of one argument by itself, so that a cluster can
+    share the rows out. The argument has `len` and `select`; `join` puts the results together."""
+
+    def mark(function: Function) -> Function:
+        vars(function)["split"] = argument, join
+        return function
+
+    return mark
+
+
+def unshared(function: Function) -> Function:
+    """Mark a stage function that gets a machine to itself, and so always the same threads."""
+    vars(function)["unshared"] = True
+    return function
 
 
 def substitute(argument: Any, replacement: Callable[[Stage[Any]], Any]) -> Any:

@@ -12,10 +12,9 @@ import pytest
 from experiment import toy
 from helpers import ROOT
 
-from smt_morph.experiment import cluster
-from smt_morph.experiment.cluster import DaskWorkers, SlurmSettings
-from smt_morph.experiment.shards import SPLITS, Split
 from smt_morph.support.errors import InputError
+from smt_morph.workflow import cluster
+from smt_morph.workflow.cluster import DaskWorkers, SlurmSettings
 
 pytest.importorskip("dask_jobqueue", reason="the cluster extra is not installed")
 psutil = pytest.importorskip("psutil")
@@ -48,7 +47,7 @@ def two_workers(tmp_path):
     try:
         wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
         with closing(DaskWorkers(json.loads(file.read_text())["address"], "")) as workers:
-            wait_until(lambda: len(workers.machines()) == 2)
+            wait_until(lambda: workers.threads() == 2)
             yield workers
     finally:
         for process in started:
@@ -56,8 +55,7 @@ def two_workers(tmp_path):
             process.wait()
 
 
-def test_workers_share_a_long_stage_and_outlive_one_of_them(bench, two_workers, monkeypatch):
-    monkeypatch.setitem(SPLITS, toy.lengths, Split(1, toy.join_lengths))
+def test_workers_share_a_long_stage_and_outlive_one_of_them(bench, two_workers):
     goals = {"lengths": bench.stage(toy.lengths, bench.stage(toy.text, 201))}
     bench.run(goals, two_workers)
     assert bench.values["lengths"].tolist() == [len(s) for s in toy.text(None, 201).lines()]

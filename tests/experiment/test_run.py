@@ -16,11 +16,11 @@ from smt_morph.corpus.lines import read_lines, write_lines
 from smt_morph.experiment.plan import Request
 from smt_morph.experiment.results import Run
 from smt_morph.experiment.runner import Resources, load_plan, preview, run_experiment
-from smt_morph.experiment.shards import sharded
 from smt_morph.report.terminal import print_tables
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import evaluate
 from smt_morph.system.translator import Translator
+from smt_morph.workflow.nodes import sharded
 
 EXPERIMENT = """
 corpus = "corpus"

@@ -8,7 +8,6 @@ import pytest
 from experiment import toy
 
 from smt_morph.corpus.inputs import InputFile
-from smt_morph.experiment import nodes, scheduler, store, versions
 from smt_morph.experiment.folder import (
     check_run_folder,
     is_running,
@@ -16,10 +15,11 @@ from smt_morph.experiment.folder import (
     remove_unused_stages,
     status_of,
 )
-from smt_morph.experiment.nodes import Graph
-from smt_morph.experiment.workers import LocalWorkers
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import stage
+from smt_morph.workflow import nodes, store, versions
+from smt_morph.workflow.nodes import Graph
+from smt_morph.workflow.workers import LocalWorkers
 
 
 def folder_of(bench, label):
@@ -175,10 +175,10 @@ def test_a_stage_that_runs_alone_gets_every_thread(bench):
     assert "scaled-3" in bench.called()
 
 
-def test_an_unshared_stage_waits_for_the_whole_machine(bench, monkeypatch):
-    monkeypatch.setattr(scheduler, "UNSHARED", {toy.scaled})
-    bench.run({str(n): bench.chain(5, n) for n in range(4)}, LocalWorkers(3, None))
-    assert bench.called().count("scaled-3") == 4
+def test_an_unshared_stage_waits_for_the_whole_machine(bench):
+    goals = {str(n): bench.stage(toy.alone, bench.chain(5, n)) for n in range(4)}
+    bench.run(goals, LocalWorkers(3, None))
+    assert bench.called().count("alone-3") == 4
 
 
 def test_stages_that_do_not_fit_in_memory_together_take_turns(bench):

@@ -13,10 +13,11 @@ from smt_morph.experiment.folder import locked
 from smt_morph.experiment.plan import Request
 from smt_morph.experiment.results import RunRecord
 from smt_morph.experiment.runner import run_plan
-from smt_morph.experiment.store import Store
-from smt_morph.experiment.workers import LocalWorkers
+from smt_morph.experiment.steps import working_memory
 from smt_morph.support.errors import InputError
-from smt_morph.support.graph import Unkeyed, stage
+from smt_morph.support.graph import Unkeyed, splittable, stage, unshared
+from smt_morph.workflow.store import Store
+from smt_morph.workflow.workers import LocalWorkers
 
 
 def noted(calls, name):
@@ -44,13 +45,20 @@ def text(calls, lines):
     return Corpus.from_lines(f"w{line} a b c d e f g h i" for line in range(lines))
 
 
+def join_lengths(parts):
+    return np.concatenate(parts)
+
+
+@splittable(1, join_lengths)
 def lengths(calls, sentences):
     noted(calls, "lengths")
     return np.array([len(line) for line in sentences.lines()])
 
 
-def join_lengths(parts):
-    return np.concatenate(parts)
+@unshared
+def alone(calls, number, jobs=None):
+    noted(calls, f"alone-{jobs}")
+    return number
 
 
 def company(calls, number, sentences):
@@ -88,7 +96,7 @@ class Bench:
     def __init__(self, folder: Path):
         self.out, self.calls = folder / "run", folder / "calls"
         self.calls.mkdir(parents=True)
-        self.store = Store(self.out / "stages")
+        self.store = Store(self.out / "stages", working_memory)
         self.values = {}
 
     def stage(self, function, *arguments):

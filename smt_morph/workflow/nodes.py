@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from smt_morph.corpus.inputs import InputFile
-from smt_morph.experiment.store import identity
-from smt_morph.experiment.versions import code_version, text_digest
-from smt_morph.support.graph import Stage, Unkeyed
+import numpy as np
+
+from smt_morph.support.graph import Stage, Unkeyed, stage
 from smt_morph.support.storage import digest
+from smt_morph.workflow.store import identity
+from smt_morph.workflow.versions import code_version, text_digest
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,8 @@ class Node:
     inputs: tuple["Node", ...]
     call: str
     """A hash of the function, its code, and the arguments that are not stages."""
+    joined: Stage[Any] | None = None
+    """The same result from shards. It is stored under this node's key, however it was made."""
 
     def key(self, input_identities: Iterable[str]) -> str:
         """Where the result is stored. It follows what the inputs hold, not how they were made."""
@@ -27,7 +30,8 @@ class Node:
 
 
 class Graph:
-    def __init__(self) -> None:
+    def __init__(self, shards: int = 1) -> None:
+        self._shards = shards
         self._of_stage: dict[Stage[Any], Node] = {}
         self._distinct: dict[tuple[str, tuple[Node, ...]], Node] = {}
         self._constants: dict[int, str] = {}  # by id(): `_of_stage` keeps the values alive
@@ -40,7 +44,9 @@ class Graph:
                 raise TypeError(f"{stage.label}: {name} is not a module-level function")
             arguments = json.dumps(self._describe(stage.arguments))
             call = text_digest(module, name, code_version(module), arguments)
-            fresh = Node(len(self._distinct), stage, inputs, call)
+            cut = self._shards > 1 and hasattr(stage.function, "split") and not _is_shard(stage)
+            joined = sharded(stage, self._shards) if cut else None
+            fresh = Node(len(self._distinct), stage, inputs, call, joined)
             self._of_stage[stage] = self._distinct.setdefault((call, inputs), fresh)
         return self._of_stage[stage]
 
@@ -57,8 +63,8 @@ class Graph:
     def _describe(self, argument: Any) -> object:
         if isinstance(argument, Stage | Unkeyed):
             return type(argument).__name__
-        if isinstance(argument, InputFile):
-            return ["file", argument.checksum, argument.encoding]
+        if hasattr(argument, "stage_key"):
+            return argument.stage_key
         if type(argument) in (list, tuple):
             return [type(argument).__name__, *map(self._describe, argument)]
         if isinstance(argument, dict):
@@ -66,3 +72,23 @@ class Graph:
         if id(argument) not in self._constants:
             self._constants[id(argument)] = identity(argument, digest(argument))
         return self._constants[id(argument)]
+
+
+def sharded(whole: Stage[Any], shards: int) -> Stage[Any]:
+    """A stage with the result of `whole`, made from `shards` independent pieces."""
+    place, join = vars(whole.function)["split"]
+    pieces = []
+    for shard in range(shards):
+        label = f"{whole.label}, part {shard + 1} of {shards}"
+        arguments = list(whole.arguments)
+        arguments[place] = stage(f"{label}: input", take_shard, arguments[place], shard, shards)
+        pieces.append(replace(whole, label=label, arguments=tuple(arguments)))
+    return stage(whole.label, join, pieces)
+
+
+def take_shard(rows: Any, shard: int, shards: int) -> Any:
+    return rows.select(np.array_split(np.arange(len(rows)), shards)[shard])
+
+
+def _is_shard(piece: Stage[Any]) -> bool:
+    return any(needed.function is take_shard for needed in piece.inputs())

@@ -1,8 +1,8 @@
 """Dask workers, the user's own or started through Slurm. They share the store's folder."""
 
+import sys
 import time
-from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack
 from functools import cached_property
 from importlib.util import find_spec
@@ -10,16 +10,19 @@ from typing import Any
 
 from pydantic import Field
 
-from smt_morph.experiment.store import Entry
-from smt_morph.experiment.workers import Capacity, Work
 from smt_morph.support.errors import InputError
 from smt_morph.support.progress import log
 from smt_morph.support.settings import Settings
+from smt_morph.workflow.store import Entry, StoreError
+from smt_morph.workflow.workers import Budget, Work
 
 LOOPBACK = "127.0.0.1"
 SECONDS_TO_CONNECT = 10
 SECONDS_BETWEEN_ROLL_CALLS = 0.5
 SECONDS_BETWEEN_REMINDERS = 60
+
+_budgets: dict[str, Budget] = {}
+"""Of the workers in this process, by address."""
 
 
 class SlurmSettings(Settings):
@@ -39,24 +42,28 @@ class SlurmSettings(Settings):
 
 
 class DaskWorkers:
-    """Connects at the first stage to be built, so a finished run queues no job."""
+    """Dask places each stage, and tries it again if its worker dies. Slurm's jobs are queued at
+    the first stage to be built, so a finished run queues none."""
 
     def __init__(self, cluster: str | SlurmSettings, logs: str) -> None:
         if not (find_spec("distributed") and find_spec("dask_jobqueue")):
             raise InputError("clusters need Dask: pip install 'smt-morph[cluster]'")
         self._cluster, self._logs = cluster, logs
         self._opened = ExitStack()
-        self._machines: dict[str, Capacity] = {}
+        self._threads: list[int] = []
         self._refusals: list[str] = []
         self._asked = self._reminded = -float("inf")
 
-    def machines(self) -> dict[str, Capacity]:
+    def machines(self) -> int:
+        return len(self._roll_call()) if isinstance(self._cluster, str) else self._cluster.workers
+
+    def threads(self) -> int:
         now = time.monotonic()
         if now - self._asked >= SECONDS_BETWEEN_ROLL_CALLS:
-            self._asked, self._machines = now, self._roll_call()
-        if not self._machines and self._refusals and len(self._refusals) >= len(self._slurm.plan):
+            self._asked, self._threads = now, self._roll_call()
+        if not self._threads and self._refusals and len(self._refusals) >= len(self._slurm.plan):
             raise InputError(f"Slurm took no job: {self._refusals[0]}")
-        if not self._machines and now - self._reminded >= SECONDS_BETWEEN_REMINDERS:
+        if not self._threads and now - self._reminded >= SECONDS_BETWEEN_REMINDERS:
             self._reminded = now
             if isinstance(self._cluster, SlurmSettings):
                 # All of them at first, and later those that ran out of time.
@@ -64,29 +71,35 @@ class DaskWorkers:
             local = isinstance(self._cluster, SlurmSettings) and not self._cluster.interface
             hint = "; other nodes cannot reach it until slurm.interface is set" if local else ""
             log.warning("waiting for workers to join %s%s", self._address, hint)
-        return self._machines
+        return sum(self._threads)
 
-    def submit(self, machine: str, work: Work, when_done: Callable[[Any], None]) -> Future[Entry]:
-        # Pinned to the worker, so that Dask does not undo the budget by moving it.
-        future = self._client.submit(Work.run, work, workers=[machine], pure=False)
-        future.add_done_callback(when_done)
-        return future
+    def submit(self, work: Work) -> Future[Entry]:
+        return self._client.submit(_run_on_worker, work, pure=False)
+
+    def result(self, future: Future[Entry]) -> Entry:
+        from distributed import KilledWorker
+
+        try:
+            return future.result()
+        except KilledWorker:
+            raise InputError("its workers keep dying; do they have enough memory?") from None
+        except CancelledError:
+            raise self._scheduler_gone() from None
 
     def close(self) -> None:
         self._opened.close()
 
-    def _roll_call(self) -> dict[str, Capacity]:
+    def _roll_call(self) -> list[int]:
         client = self._client
         try:
-            workers = client.sync(client.scheduler.identity, n_workers=-1)["workers"]
+            return list(client.nthreads().values())
         except (OSError, AttributeError):  # a client that has lost its scheduler sets it to None
-            raise InputError(
-                f"{self._address}: the Dask scheduler is gone; the same command goes on from here"
-            ) from None
-        return {
-            address: Capacity(worker["nthreads"], worker["memory_limit"] or 1 << 62)
-            for address, worker in workers.items()
-        }
+            raise self._scheduler_gone() from None
+
+    def _scheduler_gone(self) -> StoreError:
+        return StoreError(
+            f"{self._address}: the Dask scheduler is gone; the same command goes on from here"
+        )
 
     @cached_property
     def _address(self) -> str:
@@ -142,3 +155,17 @@ class DaskWorkers:
             ],
         )
         return self._opened.enter_context(cluster)
+
+
+def _run_on_worker(work: Work) -> Entry:
+    from distributed import get_worker
+
+    worker = get_worker()
+    return work.run(_budgets.setdefault(worker.address, worker_budget(worker)))
+
+
+def worker_budget(worker: Any) -> Budget:
+    """Dask pauses a worker at a share of its memory limit, so only that share can be spent."""
+    memory = worker.memory_manager
+    usable = (memory.memory_limit or sys.maxsize) * (memory.memory_pause_fraction or 1)
+    return Budget(worker.state.nthreads, int(usable))

@@ -2,31 +2,28 @@
 
 import json
 import os
-import re
 import shutil
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
-from smt_morph.corpus.parallel import Bitext
-from smt_morph.corpus.text import Corpus
-from smt_morph.experiment.versions import class_modules, code_version, text_digest
 from smt_morph.support import storage
 from smt_morph.support.errors import InputError
-from smt_morph.support.files import SCRATCH_PREFIX, replacing
+from smt_morph.support.files import replacing
+from smt_morph.workflow.locks import lock_file
+from smt_morph.workflow.versions import class_modules, code_version, text_digest
 
 RECORD = "stage.json"
 VALUE = "value"
+PRIVATE = ".smt-morph"
+"""Locks, drafts and users. The rest of a store's folder may hold other people's files."""
 BYTES_TO_REMEMBER = 8 << 20
 """Beside work on results this small, opening them for every round of tuning would show."""
-_OWN_NAME = re.compile(rf"({re.escape(SCRATCH_PREFIX)})?[0-9a-f]{{32}}(\.lock)?")
 
 
 class StoreError(InputError):
@@ -52,11 +49,9 @@ class Entry(Cost):
     """What is known of a stored result without loading it."""
 
     identity: str
-    modules: list[str] = field(hash=False)
-    """Those that define its classes."""
     size: int
-    tokens: int
-    """If it is a text, how long."""
+    memory: int
+    """What a stage that works on it may need, in bytes."""
     stamp: str
 
 
@@ -68,6 +63,12 @@ def identity(value: object, content: str) -> str:
 @dataclass(frozen=True)
 class Store:
     folder: Path
+    working_memory: Callable[[object], int] = sys.getsizeof
+    """The bytes, beyond its own size, that a stage may need to work on a value."""
+
+    @property
+    def drafts(self) -> Path:
+        return self.folder / PRIVATE / "drafts"
 
     def find(self, key: str) -> Entry | None:
         """The stage, if it is whole. Its content is checked only if its files were touched."""
@@ -93,9 +94,6 @@ class Store:
         return (_load_recent if entry.size < BYTES_TO_REMEMBER else Store._read)(self, entry)
 
     def _read(self, entry: Entry) -> Any:
-        for module in entry.modules:
-            if module.startswith("smt_morph."):
-                import_module(module)
         try:
             return storage.load(self.folder / entry.key / VALUE)
         except InputError:
@@ -103,8 +101,8 @@ class Store:
 
     def build(self, cost: Cost, compute: Callable[[], object]) -> Entry:
         """Store what `compute` gives, unless someone who shares the store gets there first."""
-        lock = self.folder / f"{cost.key}.lock"
-        with FileLock(lock):
+        lock = self.drafts / f"{cost.key}.lock"
+        with lock_file(lock):
             if not (entry := self.find(cost.key)):
                 started = time.perf_counter()
                 entry = self._save(compute(), cost, started)
@@ -122,23 +120,28 @@ class Store:
         with suppress(FileNotFoundError):
             shutil.rmtree(self.folder / key)
 
-    def contents(self) -> list[Path]:
-        """Every stage, and what unfinished ones left behind."""
-        return sorted(path for path in self.folder.glob("*") if _OWN_NAME.fullmatch(path.name))
+    def stages(self) -> list[Path]:
+        """The folders whose record says that they are stages."""
+        found = []
+        for record in sorted(self.folder.glob(f"*/{RECORD}")):
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                if json.loads(record.read_bytes())["key"] == record.parent.name:
+                    found.append(record.parent)
+        return found
 
     def _save(self, value: object, cost: Cost, started: float) -> Entry:
-        draft = self.folder / f"{SCRATCH_PREFIX}{cost.key}"
+        draft = self.drafts / cost.key
         shutil.rmtree(draft, ignore_errors=True)
         try:
             storage.save(value, draft / VALUE)
             content = json.loads((draft / VALUE / storage.HEADER).read_bytes())["checksum"]
             seconds = round(cost.seconds + time.perf_counter() - started, 4)
+            size = sum(file.stat().st_size for file in os.scandir(draft / VALUE))
             entry = Entry(
                 **asdict(replace(cost, seconds=seconds)),
                 identity=identity(value, content),
-                modules=sorted(class_modules(value)),
-                size=sum(file.stat().st_size for file in os.scandir(draft / VALUE)),
-                tokens=_tokens(value),
+                size=size,
+                memory=size + self.working_memory(value),
                 stamp=_stamp(draft / VALUE),
             )
             (draft / RECORD).write_text(json.dumps(asdict(entry)))
@@ -167,9 +170,3 @@ def _share(source: str, destination: str) -> None:
         os.link(source, destination)
     except OSError:
         shutil.copy2(source, destination)
-
-
-def _tokens(value: object) -> int:
-    if isinstance(value, Bitext):
-        return _tokens(value.source) + _tokens(value.target)
-    return len(value.tokens) if isinstance(value, Corpus) else 0

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from smt_morph.experiment.nodes import Graph, Node
-from smt_morph.experiment.store import Entry, Store
 from smt_morph.support.graph import Stage
+from smt_morph.workflow.nodes import Graph, Node
+from smt_morph.workflow.store import Entry, Store
 
 Value = TypeVar("Value")
 
@@ -28,6 +28,12 @@ class Outcome:
         """Of a node whose inputs are finished."""
         return node.key(self.entries[needed].identity for needed in node.inputs)
 
+    def settled(self, node: Node) -> bool:
+        return node in self.entries or node in self.faults
+
+    def entry(self, stage: Stage[Any]) -> Entry:
+        return self.entries[self.graph.node(stage)]
+
     def finished(self, *stages: Stage[Any]) -> bool:
         return all(self.graph.node(stage) in self.entries for stage in stages)
 
@@ -35,8 +41,8 @@ class Outcome:
         return next(filter(None, (self.faults.get(self.graph.node(s)) for s in stages)), None)
 
     def value(self, stage: Stage[Value]) -> Value:
-        return self.store.load(self.entries[self.graph.node(stage)])
+        return self.store.load(self.entry(stage))
 
     def export(self, stage: Stage[Any], folder: Path) -> None:
         """Save the stage's result as `folder`. This takes no space, and no time if it is there."""
-        self.store.export(self.entries[self.graph.node(stage)], folder)
+        self.store.export(self.entry(stage), folder)
