@@ -8,7 +8,7 @@ from smt_morph.align.hmm import MAX_LENGTH
 from smt_morph.align.lattice import Lattice, build_lattice
 from smt_morph.align.links import Alignment
 from smt_morph.align.settings import AlignmentSettings
-from smt_morph.align.spelling import Spellings, likeness, spellings_of
+from smt_morph.align.spelling import LetterPairs, letter_pairs, likeness
 from smt_morph.align.symmetrise import symmetrise
 from smt_morph.align.training import train_partners
 from smt_morph.corpus.parallel import Bitext
@@ -47,7 +47,7 @@ def align_both_ways(
     pieces = -(-np.maximum(bitext.source.lengths, bitext.target.lengths) // MAX_LENGTH)
     source, target = thread_map(lambda text: _cut(text, pieces), texts, jobs)
     masks = propose_links(source, target, jobs)
-    spellings = thread_map(lambda text: spellings_of(text.vocabulary), texts, jobs)
+    spellings = thread_map(lambda text: letter_pairs(text.vocabulary), texts, jobs)
     if settings.spelling_weight:
         masks |= mask_namesakes(
             source, target, spellings[0].beginnings, spellings[1].beginnings, jobs
@@ -83,7 +83,7 @@ def _cut(text: Corpus, pieces: np.ndarray) -> Side:
 
 
 def _spelling_counts(
-    spellings: list[Spellings],
+    spellings: list[LetterPairs],
     lattice: Lattice,
     target_words: np.ndarray,
     weight: float,
@@ -95,7 +95,7 @@ def _spelling_counts(
 
     def compare(chunk: tuple[int, int]) -> None:
         part = slice(*chunk)
-        sets = (side.letter_pairs.take(ids[part], axis=1) for side, ids in zip(spellings, words))
+        sets = (side.sets.take(ids[part], axis=1) for side, ids in zip(spellings, words))
         counts[part] = weight * ONE * likeness(*sets)
 
     thread_map(compare, chunks(len(counts), _ENTRIES_A_CHUNK), jobs)

@@ -17,9 +17,9 @@ from smt_morph.canonical.lexicon import Lexicon
 from smt_morph.canonical.neural import DEVICE, Dropout, Weights, load_weights, tensor, using_torch
 from smt_morph.canonical.rows import BOUNDARY, Dataset
 from smt_morph.canonical.settings import NetworkSettings
-from smt_morph.canonical.strings import Strings, extended
 from smt_morph.corpus.text import Corpus
 from smt_morph.support.ragged import row_of_items
+from smt_morph.support.strings import Strings, extended
 
 REACH, ENDING, BUCKETS, WIDTH, MOST_ANALYSES = 2, 2, 16_384, 16, 4
 TRAINING = NetworkSettings(epochs=4, learning_rate=1e-2, weight_decay=0.5, dropout=0.3)

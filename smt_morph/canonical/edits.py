@@ -8,10 +8,10 @@ from unicodedata import category
 import numpy as np
 
 from smt_morph.canonical.rows import BOUNDARY
-from smt_morph.canonical.strings import EDGE, Strings, case_table, extended
 from smt_morph.support.jit import inline, kernel
 from smt_morph.support.ragged import offsets_of, spans
 from smt_morph.support.storage import stored
+from smt_morph.support.strings import EDGE, Strings, case_table, extended
 
 KEEP, LOWER, UPPER, DELETE = range(4)
 CASE_COST, LETTER_COST, GAP_COST, IMPOSSIBLE = 1, 10, 5, 10**8

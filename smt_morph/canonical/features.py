@@ -13,10 +13,11 @@ import numpy as np
 
 from smt_morph.canonical.edits import align, boundaries
 from smt_morph.canonical.rows import BOUNDARY
-from smt_morph.canonical.strings import EDGE, Strings, counts_in, extended, tally
+from smt_morph.canonical.tally import counts_in, tally
 from smt_morph.support.hashing import IntTable
 from smt_morph.support.ragged import row_of_items
 from smt_morph.support.storage import stored
+from smt_morph.support.strings import EDGE, Strings, extended
 
 WHOLE = 1000
 WINDOWS = [

@@ -9,10 +9,11 @@ import numpy as np
 
 from smt_morph.canonical.rows import Dataset
 from smt_morph.canonical.settings import Task
-from smt_morph.canonical.strings import Strings, counts_in, extended, tally
+from smt_morph.canonical.tally import counts_in, tally
 from smt_morph.support.hashing import IntTable
 from smt_morph.support.ragged import row_of_items, spans
 from smt_morph.support.storage import stored
+from smt_morph.support.strings import Strings, extended
 
 
 @stored("canonical-lexicon")

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from smt_morph.canonical.rows import BOUNDARY
-from smt_morph.canonical.strings import Strings, counts_in, extended, tally
+from smt_morph.canonical.tally import counts_in, tally
 from smt_morph.support.hashing import IntTable
 from smt_morph.support.ragged import row_of_items
 from smt_morph.support.storage import stored
+from smt_morph.support.strings import Strings, extended
 
 ORDER = 3
 LETTER_PROBABILITY = 0.01

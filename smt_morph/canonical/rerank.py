@@ -8,9 +8,9 @@ import numpy as np
 from smt_morph.canonical.lexicon import Lexicon
 from smt_morph.canonical.morphemes import MorphemeModel
 from smt_morph.canonical.rows import BOUNDARY
-from smt_morph.canonical.strings import Strings, extended
 from smt_morph.support.jit import kernel
 from smt_morph.support.ragged import join_offsets, offsets_of, row_of_items, take_rows
+from smt_morph.support.strings import Strings, extended
 
 FLOOR = -14.0
 """The tagger's log-probability of a candidate that it did not propose."""

@@ -18,12 +18,12 @@ from smt_morph.canonical.neural import DEVICE, fast_precision, load_weights, usi
 from smt_morph.canonical.rerank import CONTEXT, Candidates, choose, fit_weights, gather_candidates
 from smt_morph.canonical.rows import Dataset
 from smt_morph.canonical.settings import TaggerSettings
-from smt_morph.canonical.strings import Strings
 from smt_morph.canonical.tagger_network import UNKNOWN, Inputs, TaggerNetwork, train_network
 from smt_morph.corpus.text import Corpus
 from smt_morph.support.errors import InputError
 from smt_morph.support.progress import log
 from smt_morph.support.ragged import row_of_items
+from smt_morph.support.strings import Strings
 from smt_morph.support.threads import chunks, thread_map
 
 MARGIN = 14.0

@@ -16,8 +16,8 @@ from smt_morph.canonical.features import LEVELS_PER_NAT
 from smt_morph.canonical.fitting import fit
 from smt_morph.canonical.neural import DEVICE, Dropout, Weights, drop_letters, tensor, using_torch
 from smt_morph.canonical.settings import TaggerSettings
-from smt_morph.canonical.strings import Strings
 from smt_morph.support.ragged import spans
+from smt_morph.support.strings import Strings
 
 UNKNOWN = 1
 """The number of a letter that training never saw. The edge, being the lowest, is 0."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from smt_morph.support.hashing import IntTable, int_table, intern
 from smt_morph.support.jit import inline, kernel
+from smt_morph.support.strings import EMPTY_SPAN, extended
 
 TAB, NEWLINE, RETURN, SPACE = b"\t\n\r "
 UNICODE_SPACES = [c for c in map(chr, range(RETURN + 1, 0x3001)) if c.isspace() and c != " "]
@@ -19,12 +20,12 @@ def is_space(byte: int) -> bool:
 
 @inline
 def hash_word(text: np.ndarray, at: int) -> tuple[int, int]:
-    """A 63-bit hash of the word at `at`, and where it ends."""
-    digest = 0
+    """The span hash of the word at `at`, and where it ends."""
+    digest = EMPTY_SPAN
     while not is_space(text[at]):
-        digest = ((digest ^ (digest >> 29)) + text[at] + 1) * 0x2545F4914F6CDD1D
+        digest = extended(digest, text[at])
         at += 1
-    return digest & (2**63 - 1), at
+    return digest, at
 
 
 def number_words(blocks: Iterable[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

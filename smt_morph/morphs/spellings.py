@@ -14,13 +14,13 @@ import numpy as np
 from smt_morph.morphs.labels import CATEGORIES, STM, Morph
 from smt_morph.support.jit import inline
 from smt_morph.support.ragged import offsets_of, spans
+from smt_morph.support.strings import code_points, running_hashes, text_of
 
 INSIDE = -1
 FORBIDDEN, FREE, FORCED = range(3)
 LONGEST_WORD = 100
 """Longer tokens are no words. They stay whole, which keeps the time linear."""
 
-_BASE = 0x9E3779B97F4A7C15
 _JOINERS = "\u200c\u200d"
 
 
@@ -31,19 +31,17 @@ class Spellings(NamedTuple):
     cuts: np.ndarray
     """Whether a morph may start at each letter, and at the end: FORBIDDEN, FREE or FORCED."""
     sums: np.ndarray
-    """The polynomial hash of all the letters before each place."""
     scales: np.ndarray
-    """What moves a hash from each place to the first."""
+    """The `running_hashes` of the letters."""
 
 
 def spell(words: Sequence[str], whole_numbers: bool = False) -> Spellings:
     """With `whole_numbers`, a cut needs a letter on one side."""
-    letters = np.frombuffer("".join(words).encode("utf-32-le"), np.int32).copy()
+    letters = code_points("".join(words))
     offsets = offsets_of(np.fromiter(map(len, words), np.int64, len(words)))
-    sums = np.zeros(len(letters) + 1, np.uint64)
-    np.cumsum((letters + 1).astype(np.uint64) * _powers(_BASE, len(letters)), out=sums[1:])
-    scales = _powers(pow(_BASE, -1, 1 << 64), len(letters)) * np.uint64(_BASE)
-    return Spellings(letters, offsets, _cuts(letters, offsets, whole_numbers), sums, scales)
+    return Spellings(
+        letters, offsets, _cuts(letters, offsets, whole_numbers), *running_hashes(letters)
+    )
 
 
 @inline
@@ -73,7 +71,7 @@ def fixed(words: Spellings, tags: np.ndarray) -> Spellings:
 
 
 def substrings(words: Spellings, starts: np.ndarray, ends: np.ndarray) -> list[str]:
-    text = words.letters.tobytes().decode("utf-32-le")
+    text = text_of(words.letters)
     return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist())]
 
 
@@ -101,10 +99,6 @@ def opens_word(words: Spellings, places: np.ndarray) -> np.ndarray:
     marks = np.zeros(len(words.cuts), np.bool_)
     marks[words.offsets] = True
     return marks[places]
-
-
-def _powers(base: int, count: int) -> np.ndarray:
-    return np.cumprod(np.full(count, base, np.uint64))
 
 
 def _cuts(letters: np.ndarray, offsets: np.ndarray, whole_numbers: bool) -> np.ndarray:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from smt_morph.support.jit import inline, kernel
+from smt_morph.support.storage import stored
 
 EMPTY = -1
 """The key of a free slot, and so the one key that a table cannot hold."""
 
 
+@stored("tally")
 class IntTable(NamedTuple):
     """A map from int64 to int32 by linear probing. It does not grow."""
 

@@ -10,7 +10,7 @@ from smt_morph.align.aligner import align, align_both_ways
 from smt_morph.align.hmm import MAX_LENGTH
 from smt_morph.align.links import Alignment, read_alignment
 from smt_morph.align.settings import AlignmentSettings
-from smt_morph.align.spelling import likeness, spellings_of
+from smt_morph.align.spelling import letter_pairs, likeness
 from smt_morph.corpus.parallel import Bitext, read_bitext
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.support.errors import InputError
@@ -113,9 +113,9 @@ def test_spelling_links_words_that_are_seen_once():
 
 
 def test_likeness_of_spellings():
-    first = spellings_of(Vocabulary.of(["Kosovo", "parlament", "talo/STM+", "συνθήκη", "/"]))
-    second = spellings_of(Vocabulary.of(["kosovo", "parlamentin", "hus/STM+", "договор", "/"]))
-    same, alike, tagged, foreign, slash = likeness(first.letter_pairs, second.letter_pairs)
+    first = letter_pairs(Vocabulary.of(["Kosovo", "parlament", "talo/STM+", "συνθήκη", "/"]))
+    second = letter_pairs(Vocabulary.of(["kosovo", "parlamentin", "hus/STM+", "договор", "/"]))
+    same, alike, tagged, foreign, slash = likeness(first.sets, second.sets)
     assert same == slash == pytest.approx(1)
     assert 0.5 < alike < 1
     assert tagged == foreign == 0

@@ -16,7 +16,7 @@ from smt_morph.canonical.edits import (
 from smt_morph.canonical.features import LEVELS_PER_NAT, WINDOWS, count_features, learn_counts
 from smt_morph.canonical.morphemes import WittenBell
 from smt_morph.canonical.rerank import MORPHEME_COST, Candidates, choose
-from smt_morph.canonical.strings import Strings
+from smt_morph.support.strings import Strings
 
 
 def pairs_of(data):

@@ -1,20 +1,64 @@
-"""Many strings as one array of code points, hashes of their parts, and counts of hashes."""
+"""Many strings as one array of code points, and the two hashes of strings.
+
+The *span hash* takes a string a letter at a time. The *composable hash* is a polynomial in the
+letters, so that of a part, or of two strings joined, follows in constant time from others.
+Stored models hold values of both, so neither may change.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
-from smt_morph.support.hashing import EMPTY, IntTable, find_slot, int_table, lookup, mix
-from smt_morph.support.jit import kernel
+from smt_morph.support.jit import inline, kernel
 from smt_morph.support.ragged import row_of_items, take_rows
 from smt_morph.support.storage import stored
 
 EDGE = ord("\n")
-_MULTIPLIER = 0x2545F4914F6CDD1D
-_POSITIVE = 2**63 - 1
+EMPTY_SPAN = 1
+"""The span hash of no letters."""
+BASE = 0x9E3779B97F4A7C15 - (1 << 64)
+"""Of the composable hash: letter n, from 1, adds (letter + 1) * BASE ** n, modulo 2 ** 64."""
 _LAST_CASED = 0x1F000
+
+
+@inline
+def extended(key: Any, letter: Any) -> Any:
+    """The span hash, 63 bits, after one more letter or other value. Both may be arrays."""
+    return ((key ^ (key >> 29)) * 0x2545F4914F6CDD1D + letter) & (2**63 - 1)
+
+
+@inline
+def composed(first: int, first_power: int, second: int) -> int:
+    """The composable hash of two strings joined. A string's power is BASE ** its length."""
+    return first + first_power * second
+
+
+@inline
+def prepended(letter: int, rest: int) -> int:
+    """The composable hash of a string with one more letter in front. That of no letters is 0."""
+    return (letter + 1 + rest) * BASE
+
+
+def running_hashes(letters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each place, the composable hash of the letters before it, and the inverse of their power.
+
+    The hash of the letters from `start` to `end` is `(sums[end] - sums[start]) * scales[start]`.
+    """
+    base, inverse = (np.uint64(pow(BASE, sign, 1 << 64)) for sign in (1, -1))
+    sums = np.zeros(len(letters) + 1, np.uint64)
+    np.cumsum((letters + 1).astype(np.uint64) * np.full(len(letters), base).cumprod(), out=sums[1:])
+    return sums, np.full(len(letters), inverse).cumprod() * base
+
+
+def code_points(text: str) -> np.ndarray:
+    return np.frombuffer(bytearray(text, "utf-32-le", "surrogatepass"), np.int32)
+
+
+def text_of(letters: np.ndarray) -> str:
+    return letters.tobytes().decode("utf-32-le", "surrogatepass")
 
 
 @cache
@@ -38,8 +82,7 @@ class Strings:
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Strings":
-        joined = bytearray("\n".join(["", *texts, ""]), "utf-32-le", "surrogatepass")
-        return cls(np.frombuffer(joined, np.int32))
+        return cls(code_points("\n".join(["", *texts, ""])))
 
     @classmethod
     def joined(cls, parts: Iterable["Strings"]) -> "Strings":
@@ -68,7 +111,7 @@ class Strings:
         return len(self.edges) - 1
 
     def texts(self) -> list[str]:
-        return self.letters.tobytes().decode("utf-32-le", "surrogatepass").split("\n")[1:-1]
+        return text_of(self.letters).split("\n")[1:-1]
 
     def select(self, rows: np.ndarray) -> "Strings":
         return Strings(self.letters[np.append(take_rows(self.edges, rows)[0], 0)])
@@ -79,7 +122,7 @@ class Strings:
         return parts, np.searchsorted(parts.edges, self.edges)
 
     def hashes(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-        """A key for each span of `letters`. `extended` by more letters, it is the longer span's."""
+        """The span hash of each span of `letters`."""
         keys = np.empty(len(starts), np.int64)
         _hash_spans(self.letters, starts, ends, keys)
         return keys
@@ -90,55 +133,7 @@ def _hash_spans(
     letters: np.ndarray, starts: np.ndarray, ends: np.ndarray, keys: np.ndarray
 ) -> None:
     for span in range(len(keys)):
-        key = 1
+        key = EMPTY_SPAN
         for place in range(starts[span], ends[span]):
-            key = ((key ^ (key >> 29)) * _MULTIPLIER + letters[place]) & _POSITIVE
+            key = extended(key, letters[place])
         keys[span] = key
-
-
-def extended(keys: np.ndarray, values: np.ndarray | int) -> np.ndarray:
-    """The keys of sequences, each followed by one more value."""
-    return ((keys ^ (keys >> 29)) * _MULTIPLIER + values) & _POSITIVE
-
-
-Tally = stored("tally")(IntTable)
-"""How often each key occurs."""
-
-
-def tally(keys: np.ndarray, weights: np.ndarray | None = None) -> IntTable:
-    if weights is None:
-        distinct, counts = np.unique(keys, return_counts=True)
-    else:
-        distinct, numbers = np.unique(keys, return_inverse=True)
-        counts = np.bincount(numbers, weights)
-    table = int_table(len(distinct))
-    _insert(table, distinct, counts.astype(np.int32))
-    return table
-
-
-def counts_in(table: IntTable, keys: np.ndarray) -> np.ndarray:
-    counts = np.empty(len(keys), np.int32)
-    _look_up(table, keys, counts, np.empty(len(keys), np.int32))
-    return counts
-
-
-@kernel
-def _insert(table: IntTable, keys: np.ndarray, counts: np.ndarray) -> None:
-    for n in range(len(keys)):
-        slot = find_slot(table.keys, keys[n])
-        table.keys[slot], table.values[slot] = keys[n], counts[n]
-
-
-@kernel
-def _look_up(table: IntTable, keys: np.ndarray, counts: np.ndarray, displaced: np.ndarray) -> None:
-    """Each key's first slot is read without a branch, so that the cache misses overlap. The few
-    keys that find another key there are noted, and looked up in full afterwards."""
-    mask, waiting = len(table.keys) - 1, 0
-    for n in range(len(keys)):
-        slot = mix(keys[n]) & mask
-        held = table.keys[slot]
-        counts[n] = table.values[slot] * (held == keys[n])
-        displaced[waiting] = n
-        waiting += (held != keys[n]) & (held != EMPTY)
-    for n in displaced[:waiting]:
-        counts[n] = max(0, lookup(table, keys[n]))
