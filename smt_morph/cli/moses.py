@@ -50,8 +50,9 @@ def import_(
     from smt_morph.morphs.segmenter import load_segmenter
     from smt_morph.moses.exchange import import_system
     from smt_morph.support.storage import check_destination
+    from smt_morph.system.translator import Translator
 
-    check_destination(out)
+    check_destination(out, Translator, [moses_ini, segmenter])
     splitter = load_segmenter(segmenter, encoding) if segmenter else None
     import_system(moses_ini, languages, lowercase, splitter, encoding).save(out)
 

@@ -9,7 +9,6 @@ import typer
 from smt_morph.cli.options import (
     Encoding,
     Jobs,
-    Seed,
     command_group,
 )
 
@@ -57,20 +56,23 @@ def train(
         ),
     ] = None,
     encoding: Encoding = "utf-8",
-    seed: Seed = 0,
+    seed: Annotated[int | None, typer.Option(min=0, help="Of tuning.", show_default="0")] = None,
     jobs: Jobs = None,
+    moses_root: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", envvar="MOSES_ROOT", help='For engine = "moses".'),
+    ] = None,
 ) -> None:
     """Train and tune a translation system."""
-    from smt_morph.corpus.lines import read_text
+    import smt_morph.training as training
     from smt_morph.morphs.segmenter import load_segmenter
-    from smt_morph.support.settings import parse_toml
     from smt_morph.support.storage import check_destination
-    from smt_morph.system import training
-    from smt_morph.system.settings import SystemSettings
+    from smt_morph.system.translator import Translator
 
-    values = parse_toml(read_text(settings), settings) if settings else {}
-    chosen = SystemSettings.parse(values | ({"units": units.value} if units else {}), settings)
-    check_destination(out)
+    changes = {"units": units.value} if units else {}
+    chosen = training.read_settings(settings, **changes) if settings else changes
+    inputs = source, target, *dev, settings, source_segmenter, target_segmenter
+    check_destination(out, Translator, inputs)
     training.train(
         source,
         target,
@@ -85,4 +87,5 @@ def train(
         encoding=encoding,
         seed=seed,
         jobs=jobs,
+        moses_root=moses_root,
     ).save(out)

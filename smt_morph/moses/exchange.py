@@ -14,6 +14,7 @@ from smt_morph.decode.model import Model
 from smt_morph.morphs.segmenter import Segmenter
 from smt_morph.morphs.units import read_labels
 from smt_morph.moses.escapes import escaped
+from smt_morph.moses.limits import check_translator
 from smt_morph.moses.outputs import restore_units
 from smt_morph.moses.read_model import read_model
 from smt_morph.moses.write_model import INI, write_model
@@ -42,7 +43,7 @@ class TextHandling(NamedTuple):
 def export_system(translator: Translator, folder: str | Path) -> None:
     """Write `folder`, whole or not at all, replacing an earlier export."""
     folder, model = Path(folder), translator.model
-    _check_plain(translator)
+    check_translator(translator)
     _check_destination(folder)
     handling = TextHandling(*(getattr(translator, part) for part in TextHandling._fields))
     with replacing(folder) as draft:
@@ -51,18 +52,6 @@ def export_system(translator: Translator, folder: str | Path) -> None:
         write_model(model, translator.weights, translator.search, entries, draft)
     if (order := max(lm.ngrams.order for lm in model.language_models)) > USUAL_KENLM_LIMIT:
         log.info("to load this model, Moses must be compiled with --max-kenlm-order=%d", order)
-
-
-def _check_plain(translator: Translator) -> None:
-    models = translator.model.language_models
-    beyond_moses = {
-        "a language model of joined words": any(model.whole_words for model in models),
-        "a language model of classes": any(model.classes for model in models),
-        "translations made for each rare word": translator.rare_words is not None,
-        "a context model": translator.model.context is not None,
-    }
-    if used := [name for name, used in beyond_moses.items() if used]:
-        raise InputError(f"this system cannot be exported: Moses lacks {', '.join(used)}")
 
 
 def _check_destination(folder: Path) -> None:

@@ -4,7 +4,6 @@ Cleaning, segmenting and the saved system are the built-in engine's, so the two 
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,17 +17,20 @@ from smt_morph.decode.translations import Translations
 from smt_morph.morphs.units import split_words
 from smt_morph.moses import aligners, decoding, training
 from smt_morph.moses.decoding import Search
+from smt_morph.moses.limits import check_settings
 from smt_morph.moses.optimizers import optimize
 from smt_morph.moses.programs import Files, Installation, Programs
-from smt_morph.moses.settings import MosesSettings
 from smt_morph.ngram.model import NgramModel
 from smt_morph.ngram.settings import NgramSettings
 from smt_morph.ngram.train import train_ngrams
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import Stage, stage
+from smt_morph.system.data import DataPlan, Side
+from smt_morph.system.plan import SystemPlan, by_language, plan_output
 from smt_morph.system.settings import SystemSettings
 from smt_morph.system.steps import transpose
-from smt_morph.system.text_plan import Side, TextPlan, plan_text
+from smt_morph.system.text_lines import Given
+from smt_morph.system.text_plan import TextPlan, plan_text
 from smt_morph.system.translator import Translator
 from smt_morph.tune.candidates import Candidates
 from smt_morph.tune.rounds import best_weights, starting_weights
@@ -36,34 +38,34 @@ from smt_morph.tune.rounds import best_weights, starting_weights
 Value = TypeVar("Value")
 
 
-@dataclass(frozen=True)
-class MosesPlan:
-    text: TextPlan
-    language_model: Stage[NgramModel]
-    translator: Stage[Translator]
-    translate: Callable[[Corpus | Stage[Corpus]], Stage[Translations]]
-    """The stage in which Moses translates these prepared words."""
+MosesPlan = SystemPlan
 
 
 def plan_system(
-    source: Side,
-    target: Side,
+    source: Side, target: Side, settings: Any, seed: int, moses: Any, *rest: Any
+) -> Any:
+    settings = settings.model_copy(update={"moses": moses})
+    return plan_moses(DataPlan.of(source, target, settings), settings, seed, *rest)
+
+
+def plan_moses(
+    data: DataPlan,
     settings: SystemSettings,
     seed: int,
-    moses: MosesSettings,
     root: Path | None,
     log_for: Callable[[str], object],
-) -> MosesPlan:
+) -> SystemPlan:
     """`log_for` gives the path of a step's log. Missing programs are reported now, all at once."""
-    _check_settings(settings, moses)
-    text = plan_text(source, target, settings)
-    planner = _Planner(text, settings, moses, Installation(root, moses.folders), log_for)
+    check_settings(settings)
+    text, moses = plan_text(data, settings), settings.moses
+    planner = _Planner(text, settings, Installation(root, moses.folders), log_for)
+    links = planner.alignment()
     table = planner.step(
         "phrases",
         training.train_tables,
         training.PHRASE_PROGRAMS,
         text.bitext,
-        planner.alignment(),
+        links,
         settings.phrases.max_length,
         moses.smoothing == "kneser-ney",
     )
@@ -71,30 +73,21 @@ def plan_system(
     morphs = settings.segments_source, settings.segments_target
     model = stage(f"Moses: model {text.name}", plain_model, table, language_model, *morphs)
     weights = planner.weights(model, binary, seed)
-    parts = source.preparation, target.preparation, text.source.segmenter, text.target.segmenter
+    segmenters = text.source.segmenter, text.target.segmenter
+    sides = data.source.preparation, data.target.preparation, *segmenters
     translator = stage(
-        f"Moses: system {text.name}", Translator, *parts, model, weights, settings.search
+        f"Moses: system {text.name}", Translator, *sides, model, weights, settings.search
     )
 
-    def translate(words: Corpus | Stage[Corpus]) -> Stage[Translations]:
+    def translate(words: Given[Corpus]) -> Stage[Translations]:
         if text.source.segmenter:
             words = stage(f"segmenting test {text.name}", split_words, words, text.source.segmenter)
         files = [planner.filtered("test", model, words), binary]
         arguments = model, weights, words, planner.search(moses.pop_limit), files
         return planner.step("translating", decoding.translate, planner.decoder, *arguments)
 
-    return MosesPlan(text, language_model, translator, translate)
-
-
-def _check_settings(settings: SystemSettings, moses: MosesSettings) -> None:
-    beyond_moses = {
-        f"units = '{settings.units}'": settings.units not in ("word", "morph"),
-        "a context model": settings.context.epochs,
-        "a varigram from lmplz": moses.language_model == "lmplz" and settings.lm.is_varigram,
-    }
-    for name, used in beyond_moses.items():
-        if used:
-            raise InputError(f"the Moses engine cannot do {name}; use the built-in engine for it")
+    parts = text, by_language(data, segmenters), language_model, links, table, model
+    return SystemPlan(plan_output(data, translate), translate, translator, *parts)
 
 
 class _Planner:
@@ -102,10 +95,10 @@ class _Planner:
         self,
         text: TextPlan,
         settings: SystemSettings,
-        moses: MosesSettings,
         installation: Installation,
         log_for: Callable[[str], object],
     ) -> None:
+        moses = settings.moses
         self.text, self.settings, self.moses, self.log_for = text, settings, moses, log_for
         self.use_lmplz = moses.language_model != "builtin" and not settings.lm.is_varigram
         self.order = training.highest_order(installation.find("build_binary"), settings.lm.order)
@@ -174,9 +167,7 @@ class _Planner:
     def search(self, pop_limit: int) -> Search:
         return Search(self.settings.search, pop_limit, self.moses.nbest, self.rescore)
 
-    def filtered(
-        self, part: str, model: Stage[Model], text: Corpus | Stage[Corpus]
-    ) -> Stage[Files]:
+    def filtered(self, part: str, model: Stage[Model], text: Given[Corpus]) -> Stage[Files]:
         return self.step(f"filtering {part}", decoding.filter_tables, self.decoder, model, text)
 
     def weights(self, model: Stage[Model], binary: Stage[Files], seed: int) -> Stage[np.ndarray]:

@@ -17,8 +17,9 @@ from smt_morph.ngram.train import train_ngrams
 from smt_morph.phrases.table import PhraseTable
 from smt_morph.phrases.train import train_phrases
 from smt_morph.support.graph import Stage, stage
+from smt_morph.system.data import Side
 from smt_morph.system.settings import SystemSettings
-from smt_morph.system.text_plan import Side, TextPlan, plan_links, plan_segmenter
+from smt_morph.system.text_plan import TextPlan, plan_links, plan_segmenter
 
 ENDING_MODEL = NgramSettings(order=7)
 

@@ -1,41 +1,32 @@
-"""How a system is trained, as a graph of stages. `train` and experiments both run this graph."""
+"""How the built-in engine trains a system, as a graph of stages."""
 
-from dataclasses import dataclass
+from typing import Any
 
-from smt_morph.align.links import Alignment
 from smt_morph.aware.rare import rare_phrases
 from smt_morph.context.train import train_context
 from smt_morph.corpus.text import Corpus
-from smt_morph.decode.model import Model, plain_model, with_context
+from smt_morph.decode.model import plain_model, with_context
 from smt_morph.decode.translations import Translations
 from smt_morph.ngram.model import NgramModel
 from smt_morph.ngram.train import train_ngrams
-from smt_morph.phrases.table import PhraseTable
 from smt_morph.phrases.train import train_phrases
 from smt_morph.support.graph import Stage, stage
 from smt_morph.system.aware_recipe import ModelPlan, plan_aware_model
+from smt_morph.system.data import DataPlan, Side
+from smt_morph.system.plan import SystemPlan, by_language, plan_output
 from smt_morph.system.settings import SystemSettings
-from smt_morph.system.text_plan import Side, TextPlan, plan_links, plan_text
+from smt_morph.system.text_lines import Given
+from smt_morph.system.text_plan import TextPlan, plan_links, plan_text
 from smt_morph.system.translator import Translator, translate_corpus
 from smt_morph.tune.rounds import plan_tuning
 
 
-@dataclass(frozen=True)
-class SystemPlan:
-    text: TextPlan
-    alignment: Stage[Alignment]
-    table: Stage[PhraseTable]
-    language_model: Stage[NgramModel]
-    """The one over the system's own tokens."""
-    model: Stage[Model]
-    translator: Stage[Translator]
-
-    def translate(self, words: Corpus | Stage[Corpus]) -> Stage[Translations]:
-        return stage(f"translating {self.text.name}", translate_corpus, self.translator, words)
+def plan_system(source: Side, target: Side, settings: SystemSettings, seed: int) -> Any:
+    return plan_builtin(DataPlan.of(source, target, settings), settings, seed)
 
 
-def plan_system(source: Side, target: Side, settings: SystemSettings, seed: int) -> SystemPlan:
-    text = plan_text(source, target, settings)
+def plan_builtin(data: DataPlan, settings: SystemSettings, seed: int) -> SystemPlan:
+    source, target, text = data.source, data.target, plan_text(data, settings)
     name = text.name
     label = f"language model {settings.units} {target.language}"
     language_model = stage(label, train_ngrams, text.target.train, settings.lm)
@@ -51,9 +42,15 @@ def plan_system(source: Side, target: Side, settings: SystemSettings, seed: int)
         context = stage(f"context model {name}", train_context, *learning)
         model = stage(f"model with context {name}", with_context, model, context)
     weights = plan_tuning(name, model, text.dev, supplement, settings.search, settings.tuning, seed)
-    parts = source.preparation, target.preparation, *plan.segmenters
-    translator = stage(f"system {name}", Translator, *parts, model, weights, settings.search, rare)
-    return SystemPlan(text, plan.links, plan.table, language_model, model, translator)
+    sides = source.preparation, target.preparation, *plan.segmenters
+    translator = stage(f"system {name}", Translator, *sides, model, weights, settings.search, rare)
+
+    def translate(words: Given[Corpus]) -> Stage[Translations]:
+        return stage(f"translating {name}", translate_corpus, translator, words)
+
+    segmenters = by_language(data, plan.segmenters)
+    parts = text, segmenters, language_model, plan.links, plan.table, model
+    return SystemPlan(plan_output(data, translate), translate, translator, *parts)
 
 
 def _plan_plain_model(

@@ -1,9 +1,10 @@
-"""The settings of a whole system, as a table of an experiment file gives them."""
+"""The settings of a whole system, as `train --settings` and an experiment's tables give them."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import Field, StrictInt, field_validator, model_validator
 
 from smt_morph.align.settings import AlignmentSettings
 from smt_morph.aware.settings import AwareSettings
@@ -13,8 +14,10 @@ from smt_morph.decode.settings import SearchSettings
 from smt_morph.morphs.settings import SegmenterSettings
 from smt_morph.ngram.settings import NgramSettings, load_recipe
 from smt_morph.phrases.settings import PhraseSettings
+from smt_morph.support.errors import InputError
 from smt_morph.support.settings import Settings
-from smt_morph.support.storage import stored
+from smt_morph.system.moses_settings import MosesSettings
+from smt_morph.system.user_files import UserFile, with_hashes, within
 from smt_morph.tune.settings import TuningSettings
 
 Units = Literal["word", "morph", "morph-aware"]
@@ -32,7 +35,6 @@ UNIT_DEFAULTS: dict[str, dict[str, dict[str, Any]]] = {
 """Where a kind of system departs from the defaults of its parts."""
 
 
-@stored("system-settings")
 class SystemSettings(Settings):
     units: Units = "word"
     segment: Literal["both", "source", "target"] = "both"
@@ -47,11 +49,41 @@ class SystemSettings(Settings):
     context: ContextSettings = ContextSettings()
     search: SearchSettings = SearchSettings()
     tuning: TuningSettings = TuningSettings()
+    engine: Literal["builtin", "moses"] = "builtin"
+    moses: MosesSettings = MosesSettings()
+    seeds: list[Annotated[StrictInt, Field(ge=0)]] = Field(default=[0], min_length=1)
+    """Of tuning. The system that is saved is the first seed's."""
+    train_size: StrictInt | None = Field(default=None, ge=1)
+    """Train on only this many of the first lines."""
+    segmenters: dict[str, UserFile] = {}
+    """By language: a saved model or a Morfessor file, used in place of training one."""
+    annotations: dict[str, UserFile] = {}
+    """By language: gold segmentations for the segmenter to learn from."""
+
+    def described(self) -> dict[str, Any]:
+        """The settings that the system follows, with a hash of what each of its files holds."""
+        values = with_hashes(self.model_dump(mode="json"))
+        if self.engine == "moses":
+            values["phrases"]["smoothing"] = self.moses.smoothing
+        return values
+
+    def languages(self) -> dict[str, set[str]]:
+        """By key, the languages that it names."""
+        return {"segmenters": set(self.segmenters), "annotations": set(self.annotations)}
+
+    @field_validator("seeds")
+    @classmethod
+    def _distinct(cls, seeds: list[int]) -> list[int]:
+        if len(set(seeds)) < len(seeds):
+            raise ValueError("a seed is given twice")
+        return seeds
 
     @model_validator(mode="after")
-    def _check_sides(self) -> Self:
+    def _check_combinations(self) -> Self:
         if self.units == "morph-aware" and self.segment != "both":
             raise ValueError("a morph-aware system uses the morphs of both sides")
+        if self.moses.language_model == "lmplz" and self.engine == "moses" and self.lm.is_varigram:
+            raise ValueError("lmplz cannot estimate a varigram; leave out moses.language_model")
         return self
 
     @property
@@ -80,3 +112,20 @@ class SystemSettings(Settings):
     @classmethod
     def _load_recipe(cls, value: Any) -> Any:
         return load_recipe(value) if isinstance(value, str) else value
+
+
+def resolved(values: Mapping[str, Any], folder: Path, origin: object) -> dict[str, Any]:
+    """Settings as a file in `folder` gives them, in a form that no longer depends on that place."""
+    values = dict(values)
+    if "seed" in values:
+        values["seeds"] = [values.pop("seed")]
+    if isinstance(recipe := values.get("lm"), str):
+        try:
+            settings = load_recipe(within(folder, recipe) if Path(recipe).suffix else recipe)
+        except InputError as error:
+            raise InputError(f"{origin}: lm: {error}") from None
+        values["lm"] = settings.model_dump(exclude_unset=True)
+    for key in "segmenters", "annotations":
+        if isinstance(files := values.get(key), Mapping):
+            values[key] = {language: within(folder, file) for language, file in files.items()}
+    return values

@@ -1,5 +1,7 @@
 """The small stages that join the large ones."""
 
+from typing import Any
+
 import numpy as np
 
 from smt_morph.align.links import Alignment
@@ -14,3 +16,7 @@ def pair_up(source: Corpus, target: Corpus, rows: np.ndarray | None = None) -> B
 
 def transpose(alignment: Alignment) -> Alignment:
     return alignment.transposed()
+
+
+def pick(parts: Any, key: int | str) -> Any:
+    return parts[key]

@@ -18,8 +18,8 @@ from smt_morph.support.errors import InputError
 from smt_morph.support.settings import shipped_folder
 from smt_morph.system.preparation import language_of, prepare_text
 from smt_morph.system.settings import SystemSettings
-from smt_morph.system.training import train
 from smt_morph.system.translator import Translator
+from smt_morph.training import train
 
 KINDS = {
     "word": {"units": "word"},

@@ -1,0 +1,54 @@
+"""Lines as they were written, in the forms that stages take and give."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from smt_morph.corpus.inputs import InputFile
+from smt_morph.corpus.lines import check_has_text, check_parallel, read_lines
+from smt_morph.corpus.text import Corpus
+from smt_morph.support.graph import Stage
+from smt_morph.support.storage import stored
+
+Value = TypeVar("Value")
+Given = Value | Stage[Value]
+
+
+@stored("text-lines")
+@dataclass(frozen=True, eq=False)
+class TextLines:
+    utf8: np.ndarray
+    """With a line feed after each line."""
+
+    @classmethod
+    def of(cls, lines: Iterable[str]) -> "TextLines":
+        return cls(np.frombuffer(bytearray("\n".join([*lines, ""]), "utf-8"), np.uint8))
+
+    def lines(self) -> Iterator[str]:
+        return iter(self.utf8.tobytes().decode().split("\n")[:-1])
+
+
+Readable = InputFile | TextLines | Corpus
+Text = Given[Readable]
+
+
+def as_text(lines: str | Path | Iterable[str], encoding: str) -> Readable:
+    """What can be read only once, such as a pipe, is read now."""
+    if not isinstance(lines, str | Path):
+        return TextLines.of(lines)
+    if Path(lines).is_file():
+        return InputFile.of(lines, encoding)
+    return TextLines.of(read_lines(lines, encoding))
+
+
+def count_lines(text: Readable, name: str) -> int:
+    filled = [bool(line.strip()) for line in text.lines()]
+    check_has_text(name, any(filled))
+    return len(filled)
+
+
+def check_counts(names: list[str], counts: list[int]) -> None:
+    check_parallel(*zip(names, map(range, counts)))
