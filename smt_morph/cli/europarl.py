@@ -40,6 +40,9 @@ def prepare(
             show_default="those three for the release, the sample and pair files",
         ),
     ] = None,
+    raw: Annotated[
+        bool, typer.Option("--raw", help="Keep case and spacing: do not tokenise or lowercase.")
+    ] = False,
     encoding: Encoding = "utf-8",
     jobs: Jobs = None,
     json: Json = False,
@@ -55,7 +58,7 @@ def prepare(
     check_corpus_folder(out)
     codes = languages.replace(",", " ").split() if languages else None
     definition = load_definition(split) if split else None
-    corpus = prepare_europarl(release, codes, definition, encoding, jobs)
+    corpus = prepare_europarl(release, codes, definition, encoding, jobs, raw)
     write_corpus(corpus, out)
     sizes = {name: len(next(iter(texts.values()))) for name, texts in corpus.sets.items()}
     if json:

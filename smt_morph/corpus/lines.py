@@ -49,7 +49,7 @@ def read_lines(
 ) -> Iterator[str]:
     """The lines of a plain or compressed file, standard input ("-") or a list, as they arrive.
 
-    Only LF ends a line. Lines come without their ending or a byte-order mark, and by default in NFC.
+    Only LF ends a line. Lines come without their ending or a byte-order mark, by default in NFC.
     Without an `encoding` the file must be UTF-8. Messages call the text `name`, if one is given.
     """
     return chain.from_iterable(

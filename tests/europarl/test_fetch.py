@@ -1,10 +1,12 @@
 """`europarl fetch`, against a server of the test's own on loopback."""
 
 import io
+import random
 import socket
+import tarfile
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from threading import Thread
+from threading import Event, Thread
 
 import pytest
 from helpers import refusal, smt_morph
@@ -22,12 +24,29 @@ def archive():
     return content.getvalue()
 
 
+def tar(compression):
+    content = io.BytesIO()
+    with tarfile.open(fileobj=content, mode=f"w:{compression}") as packed:
+        for day in range(10, 20):
+            member = tarfile.TarInfo(f"txt/fi/ep-00-01-{day}.txt")
+            member.size = 19_968
+            packed.addfile(member, io.BytesIO(random.Random(day).randbytes(member.size)))
+    return content.getvalue()
+
+
 class Mirror(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
+        if "silent" in self.path:
+            self.server.released.wait(30)
+            return
         body = b"<html>Log in first</html>" if "portal" in self.path else archive()
         self.send_response(404 if "absent" in self.path else 200)
-        self.send_header("Content-Length", str(len(body)))
+        if "unmeasured" in self.path:
+            body = tar({"tgz": "gz", "tar": "", "xz": "xz"}[self.path.rpartition(".")[2]])
+            body = body[: 5 * 20_480] if "half" in self.path else body
+        else:
+            self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         if "absent" not in self.path:
             self.wfile.write(body[:1000] if "broken" in self.path else body)
@@ -45,8 +64,10 @@ def no_proxy(monkeypatch):
 def server():
     with HTTPServer(("127.0.0.1", 0), Mirror) as server:
         server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        server.released = Event()
         Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
+        server.released.set()
         server.shutdown()
 
 
@@ -74,6 +95,20 @@ def test_a_failed_download_leaves_nothing(name, cause, server, tmp_path):
     with pytest.raises(InputError, match=cause):
         fetch.fetch_europarl("sample", tmp_path, f"{server.url}/{name}.zip")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("ending", ["tgz", "tar", "tar.xz"])
+def test_half_an_archive_is_refused_though_the_server_gives_no_length(ending, server, tmp_path):
+    with pytest.raises(InputError, match="broke off"):
+        fetch.fetch_europarl("release", tmp_path, f"{server.url}/unmeasured-half.{ending}")
+    assert not list(tmp_path.iterdir())
+    assert fetch.fetch_europarl("release", tmp_path, f"{server.url}/unmeasured.{ending}").exists()
+
+
+def test_a_silent_server_is_given_up(server, tmp_path, monkeypatch):
+    monkeypatch.setattr("smt_morph.corpus.download.PATIENCE", 0.1)
+    with pytest.raises(InputError, match="timed out"):
+        fetch.fetch_europarl("sample", tmp_path, f"{server.url}/silent.zip")
 
 
 def test_another_file_of_that_name_is_kept(server, tmp_path):

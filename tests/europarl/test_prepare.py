@@ -166,6 +166,24 @@ def test_a_wrong_encoding_is_reported_in_the_archive(tmp_path):
         prepare_europarl(as_tar(files, tmp_path))
 
 
+def test_one_sitting_in_another_encoding_is_skipped_by_name(clean, tmp_path, caplog):
+    files = release_files()
+    name = f"txt/fi/ep-{DAYS[4]}.txt"
+    files[name] = files[name].decode().encode("latin-1")
+    found = lines_of(prepare_europarl(as_tar(files, tmp_path), jobs=1))
+    assert found == clean | {"train": {language: day_lines(language, 0) for language in LANGUAGES}}
+    assert f"europarl.tgz/fi/ep-{DAYS[4]}.txt: not utf-8 text; skipped" in caplog.text
+
+
+def test_raw_sets_are_the_same_lines_with_their_case_and_spacing(release, clean, tmp_path):
+    smt_morph("europarl", "prepare", release, "--out", tmp_path / "raw", "--raw", "--jobs", 1)
+    for name, texts in clean.items():
+        assert list(read_lines(tmp_path / "raw" / f"{name}.fi.gz")) == list(map(raw, texts["fi"]))
+    pairs = as_folder(pair_files("fi", "sv", range(100)), tmp_path / "pairs")
+    found = lines_of(prepare_europarl(pairs, raw=True))
+    assert found["test"]["sv"] == list(map(raw, sample("sv")[90:100]))
+
+
 def test_nltk_s_sample_is_not_tokenised_again_and_has_a_split_of_its_own(tmp_path):
     files = {
         f"europarl_raw/{folder}/ep-{day}.{language}": "\n".join(
@@ -270,6 +288,7 @@ def test_what_is_not_there_is_named(release, tmp_path):
 def test_the_command_writes_the_sets_and_replaces_only_its_own_output(release, clean, tmp_path):
     out = tmp_path / "corpus"
     write_corpus(prepare_europarl(release, definition=HELD_OUT), out)
+    (out / ".smt-morph.json").unlink()  # as the first release wrote it
     done = smt_morph("europarl", "prepare", release, "--out", out, "--languages", "fi,sv", "--json")
     written = {name: list(read_lines(out / f"{name}.sv.gz")) for name in clean}
     assert json.loads(done.stdout)["lines"] == {name: len(written[name]) for name in clean}

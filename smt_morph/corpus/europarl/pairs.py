@@ -9,16 +9,16 @@ from smt_morph.corpus.europarl.sources import File
 from smt_morph.corpus.lines import check_parallel, read_lines
 from smt_morph.support.errors import InputError
 
-Pair = dict[str, Path]
+Pair = dict[str, File]
 
 
-def read_pairs(
+def join_pairs(
     files: list[File], languages: Sequence[str], encoding: str, origin: Path
 ) -> list[list[str]]:
     """Parallel lines in each language. Several pairs are joined on the language that they share."""
     pairs: dict[str, Pair] = {}
     for file in files:
-        pairs.setdefault(file.name, {}).setdefault(file.language, file.path)
+        pairs.setdefault(file.name, {}).setdefault(file.language, file)
     whole = [pair for pair in pairs.values() if len(pair) == 2]
     for pivot in [*languages, *sorted({file.language for file in files})]:
         partners = {name: pair for pair in whole if pivot in pair for name in pair if name != pivot}
@@ -40,8 +40,9 @@ def _keyed(
     pair: Pair, pivot: str, language: str, encoding: str
 ) -> Iterator[tuple[tuple[str, int], str]]:
     """Each line, under its translation in the pivot language and how often that has come before."""
-    sides = [list(read_lines(pair[name], encoding)) for name in (pivot, language)]
-    check_parallel((pair[pivot], sides[0]), (pair[language], sides[1]))
+    files = pair[pivot], pair[language]
+    sides = [list(read_lines(file.path, encoding, file.label)) for file in files]
+    check_parallel(*((file.label, side) for file, side in zip(files, sides)))
     seen: Counter[str] = Counter()
     for shared, line in zip(*(map(strip_markup, side) for side in sides)):
         if shared and line:

@@ -15,6 +15,7 @@ from lzma import LZMAError
 from pathlib import Path
 from typing import IO, Literal, NamedTuple
 
+from smt_morph.corpus.lines import open_bytes
 from smt_morph.support.errors import InputError
 from smt_morph.support.progress import task
 
@@ -34,6 +35,7 @@ _NAMES: dict[Kind, str] = {
 }
 _PATTERNS = {kind: re.compile(rf"(^|/){name}(\.gz|\.bz2|\.xz)?$") for kind, name in _NAMES.items()}
 ARCHIVES = (".tgz", ".tar", ".tar.gz", ".tar.bz2", ".tar.xz", ".zip")
+_TAR_END = bytes(2 * tarfile.BLOCKSIZE)
 _DEEPEST_FOLDER = 3
 _MEMBERS_TO_SNIFF = 100
 
@@ -45,6 +47,8 @@ class File(NamedTuple):
     """What its translations are called too: the sitting, or the language pair."""
     day: date | None
     path: Path
+    label: str
+    """What messages call it: its path, or its place in its archive."""
 
 
 class Source(NamedTuple):
@@ -74,13 +78,31 @@ def unpack(archive: Path, folder: Path, wanted: Callable[[File], bool]) -> list[
     with task(f"unpacking {archive.name}") as advance:
         for member, stream in _members(archive):
             if file := _identify(Path(member)):
-                files.append(file := file._replace(path=folder / file.language / file.path.name))
+                inside = Path(file.language, file.path.name)
+                files.append(
+                    file := file._replace(path=folder / inside, label=f"{archive / inside}")
+                )
                 if wanted(file):
                     file.path.parent.mkdir(parents=True, exist_ok=True)
                     with file.path.open("wb") as copy, _reading(archive):
                         shutil.copyfileobj(stream, copy)
                 advance(1)
     return files
+
+
+def is_whole(archive: Path) -> bool:
+    """Whether the archive reads to its end: a zip's directory, or a tar's blocks of zeros."""
+    try:
+        if archive.suffix == ".zip":
+            with _reading(archive), zipfile.ZipFile(archive) as zipped:
+                return zipped.testzip() is None
+        size, tail = 0, b""
+        with task(f"checking {archive.name}"), open_bytes(archive, str(archive)) as stream:
+            while block := stream.read(1 << 20):
+                size, tail = size + len(block), (tail + block)[-len(_TAR_END) :]
+        return tail == _TAR_END and size % tarfile.BLOCKSIZE == 0
+    except InputError:
+        return False
 
 
 def _identify(path: Path) -> File | None:
@@ -90,7 +112,7 @@ def _identify(path: Path) -> File | None:
                 day = (
                     None if kind == "pairs" else datetime.strptime(match["day"], "%y-%m-%d").date()
                 )
-                return File(kind, match["language"], match["name"], day, path)
+                return File(kind, match["language"], match["name"], day, path, str(path))
     return None
 
 
