@@ -4,6 +4,9 @@ BIN := .venv/bin
 # Bounds-checked kernels are cached apart from the ordinary ones.
 BOUNDS_CHECKED := NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(CURDIR)/.venv/bounds-checked
 
+# Further extras to test with, such as kenlm, which needs a C++ compiler.
+MORE_EXTRAS ?=
+
 .PHONY: demo test test-bounds
 
 # The word-versus-morph experiment, on the sample that ships with the package.
@@ -29,5 +32,5 @@ $(BIN)/pip:
 	touch $@
 
 .venv/installed-for-tests: setup.cfg | $(BIN)/pip
-	$(BIN)/pip install --quiet torch==2.13.0 --editable '.[cluster,neural,test]'
+	$(BIN)/pip install --quiet torch==2.13.0 --editable '.[cluster,neural,serve,test$(MORE_EXTRAS:%=,%)]'
 	touch $@ .venv/installed

@@ -13,7 +13,7 @@ from typing import IO, NamedTuple
 from smt_morph.support.errors import InputError
 
 STANDARD_STREAM = "-"
-SCRATCH_PREFIX = ".unfinished-"
+SCRATCH_PREFIX = ".unfinished-smt-morph-"
 HEADER = "model.json"
 """A model's description, which is also the record of its files."""
 RECORD = ".smt-morph.json"
