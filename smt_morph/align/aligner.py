@@ -2,10 +2,16 @@
 
 import numpy as np
 
-from smt_morph.align.candidates import Side, index_side, mask_links, mask_namesakes, propose_links
+from smt_morph.align.candidates import (
+    IndexedText,
+    index_side,
+    mask_cognates,
+    mask_links,
+    propose_links,
+)
 from smt_morph.align.expectation import ONE, UNLINKED
 from smt_morph.align.hmm import MAX_LENGTH
-from smt_morph.align.lattice import Lattice, build_lattice
+from smt_morph.align.lattice import LinkLattice, build_lattice
 from smt_morph.align.links import Alignment
 from smt_morph.align.settings import AlignmentSettings
 from smt_morph.align.spelling import LetterPairs, letter_pairs, likeness
@@ -49,7 +55,7 @@ def align_both_ways(
     masks = propose_links(source, target, jobs)
     spellings = thread_map(lambda text: letter_pairs(text.vocabulary), texts, jobs)
     if settings.spelling_weight:
-        masks |= mask_namesakes(
+        masks |= mask_cognates(
             source, target, spellings[0].beginnings, spellings[1].beginnings, jobs
         )
     guided = np.zeros(len(masks), np.int64)
@@ -73,7 +79,7 @@ def align_both_ways(
     return forward, backward
 
 
-def _cut(text: Corpus, pieces: np.ndarray) -> Side:
+def _cut(text: Corpus, pieces: np.ndarray) -> IndexedText:
     """The text with each sentence cut into its number of equal pieces, which is nearly always 1."""
     first_pieces = offsets_of(pieces)
     rows = row_of_items(first_pieces)
@@ -84,7 +90,7 @@ def _cut(text: Corpus, pieces: np.ndarray) -> Side:
 
 def _spelling_counts(
     spellings: list[LetterPairs],
-    lattice: Lattice,
+    lattice: LinkLattice,
     target_words: np.ndarray,
     weight: float,
     jobs: int | None,
@@ -102,7 +108,9 @@ def _spelling_counts(
     return counts
 
 
-def _links(bitext: Bitext, source: Side, target: Side, partners: np.ndarray) -> Alignment:
+def _links(
+    bitext: Bitext, source: IndexedText, target: IndexedText, partners: np.ndarray
+) -> Alignment:
     """The links from source tokens to their partners, in whole sentences again."""
     tokens = np.flatnonzero(partners != UNLINKED)
     offsets = np.searchsorted(tokens, bitext.source.offsets)

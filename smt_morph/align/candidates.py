@@ -28,7 +28,7 @@ TOKENS_A_CHUNK = 30_000
 PAIRS_A_CHUNK = 1000
 
 
-class Side(NamedTuple):
+class IndexedText(NamedTuple):
     """One language's sentences, with an index of where each word stands."""
 
     tokens: np.ndarray  # int32
@@ -37,16 +37,18 @@ class Side(NamedTuple):
     word_offsets: np.ndarray  # int64: where each word's occurrences start
 
 
-def index_side(tokens: np.ndarray, offsets: np.ndarray, words: int) -> Side:
+def index_side(tokens: np.ndarray, offsets: np.ndarray, words: int) -> IndexedText:
     order = tokens.astype(np.int64) << 32 | np.arange(len(tokens))
     order.sort()
     order &= 0xFFFFFFFF
     sentences = row_of_items(offsets)[order].astype(np.int64)
     occurrences = sentences << 32 | order - offsets[sentences]
-    return Side(tokens, offsets, occurrences, offsets_of(np.bincount(tokens, minlength=words)))
+    return IndexedText(
+        tokens, offsets, occurrences, offsets_of(np.bincount(tokens, minlength=words))
+    )
 
 
-def word_chunks(side: Side) -> list[tuple[int, int]]:
+def word_chunks(side: IndexedText) -> list[tuple[int, int]]:
     """Ranges of words with about equally many occurrences."""
     size = max(TOKENS_A_CHUNK, len(side.tokens) // 200)
     starts = np.searchsorted(side.word_offsets, np.arange(0, len(side.tokens), size))
@@ -54,7 +56,7 @@ def word_chunks(side: Side) -> list[tuple[int, int]]:
     return list(pairwise(bounds))
 
 
-def propose_links(source: Side, target: Side, jobs: int | None) -> np.ndarray:
+def propose_links(source: IndexedText, target: IndexedText, jobs: int | None) -> np.ndarray:
     """For each source token, the mask of target tokens that it wants or that want it."""
     masks, wishes = _wishes(source, target, jobs), _wishes(target, source, jobs)
     thread_map(
@@ -65,8 +67,12 @@ def propose_links(source: Side, target: Side, jobs: int | None) -> np.ndarray:
     return masks
 
 
-def mask_namesakes(
-    source: Side, target: Side, source_keys: np.ndarray, target_keys: np.ndarray, jobs: int | None
+def mask_cognates(
+    source: IndexedText,
+    target: IndexedText,
+    source_keys: np.ndarray,
+    target_keys: np.ndarray,
+    jobs: int | None,
 ) -> np.ndarray:
     """For each source token, the mask of target tokens whose word has the same key as its own."""
     masks = np.zeros(len(source.tokens), np.int64)
@@ -80,7 +86,7 @@ def mask_namesakes(
 
 
 def mask_links(
-    source: Side, target: Side, source_tokens: np.ndarray, target_tokens: np.ndarray
+    source: IndexedText, target: IndexedText, source_tokens: np.ndarray, target_tokens: np.ndarray
 ) -> np.ndarray:
     """For each source token, the mask of the given links, whose ends are token numbers."""
     pairs = row_of_items(source.offsets)[source_tokens]
@@ -93,7 +99,7 @@ def mask_links(
     return masks
 
 
-def _wishes(own: Side, other: Side, jobs: int | None) -> np.ndarray:
+def _wishes(own: IndexedText, other: IndexedText, jobs: int | None) -> np.ndarray:
     masks = np.zeros(len(own.tokens), np.int64)
     rarity = (1 / (np.diff(other.word_offsets) + RATE_SMOOTHING)).astype(np.float32)
 
@@ -119,13 +125,13 @@ def lowest_bit(mask: int) -> int:
 
 
 @inline
-def sentence_span(side: Side, sentence: int) -> tuple[int, int]:
+def sentence_span(side: IndexedText, sentence: int) -> tuple[int, int]:
     """Where a sentence starts, and its length."""
     return side.offsets[sentence], side.offsets[sentence + 1] - side.offsets[sentence]
 
 
 @inline
-def locate(own: Side, other: Side, occurrence: int) -> tuple[int, int]:
+def locate(own: IndexedText, other: IndexedText, occurrence: int) -> tuple[int, int]:
     """An occurrence's token, and the token of the other side at which its window starts."""
     sentence, place = own.occurrences[occurrence] >> 32, own.occurrences[occurrence] & 0xFFFFFFFF
     start, length = sentence_span(own, sentence)
@@ -135,8 +141,8 @@ def locate(own: Side, other: Side, occurrence: int) -> tuple[int, int]:
 
 @kernel
 def _train_words(
-    own: Side,
-    other: Side,
+    own: IndexedText,
+    other: IndexedText,
     first_word: int,
     last_word: int,
     rarity: np.ndarray,
@@ -175,7 +181,7 @@ def _train_words(
 
 @inline
 def _weigh(
-    own: Side, other: Side, occurrence: int, rates: np.ndarray, weights: np.ndarray
+    own: IndexedText, other: IndexedText, occurrence: int, rates: np.ndarray, weights: np.ndarray
 ) -> tuple[int, int, int, np.float32]:
     """Weigh the window of an occurrence by rate and by nearness to the diagonal."""
     token, window = locate(own, other, occurrence)
@@ -195,7 +201,12 @@ def _weigh(
 
 @kernel
 def _add_wishes(
-    source: Side, target: Side, first: int, last: int, wishes: np.ndarray, masks: np.ndarray
+    source: IndexedText,
+    target: IndexedText,
+    first: int,
+    last: int,
+    wishes: np.ndarray,
+    masks: np.ndarray,
 ) -> None:
     """Add the links that target tokens want to the masks of source tokens."""
     for pair in range(first, last):
@@ -213,8 +224,8 @@ def _add_wishes(
 
 @kernel
 def _mask_equal(
-    source: Side,
-    target: Side,
+    source: IndexedText,
+    target: IndexedText,
     first: int,
     last: int,
     source_keys: np.ndarray,

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.align.candidates import Side, lowest_bit, sentence_span, window_start
+from smt_morph.align.candidates import IndexedText, lowest_bit, sentence_span, window_start
 from smt_morph.align.hmm import Jumps, Trellis, forward_backward
-from smt_morph.align.lattice import Lattice
+from smt_morph.align.lattice import LinkLattice
 from smt_morph.support.jit import kernel, routine
 
 ONE = 1 << 15
@@ -30,7 +30,7 @@ class Direction(NamedTuple):
     jumps: Jumps
 
 
-class Model(NamedTuple):
+class HmmParameters(NamedTuple):
     counts: np.ndarray  # int64 an entry of the table
     source: Direction
     target: Direction
@@ -51,12 +51,12 @@ class Workspace(NamedTuple):
 
 @kernel
 def expect(
-    source: Side,
-    target: Side,
-    lattice: Lattice,
+    source: IndexedText,
+    target: IndexedText,
+    lattice: LinkLattice,
     first: int,
     last: int,
-    model: Model,
+    model: HmmParameters,
     room: Workspace,
     partners: tuple[np.ndarray, np.ndarray],
 ) -> None:
@@ -105,10 +105,10 @@ def _list_links(masks: np.ndarray, targets: int, room: Workspace) -> None:
 @routine
 def _look_up(
     words: tuple[np.ndarray, np.ndarray],
-    lattice: Lattice,
+    lattice: LinkLattice,
     guided: np.ndarray,
     base: int,
-    model: Model,
+    model: HmmParameters,
     room: Workspace,
 ) -> None:
     """Set the emissions of both directions."""

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.align.candidates import WINDOW, Side, locate, lowest_bit, word_chunks
+from smt_morph.align.candidates import WINDOW, IndexedText, locate, lowest_bit, word_chunks
 from smt_morph.support.jit import kernel
 from smt_morph.support.ragged import offsets_of
 from smt_morph.support.threads import thread_map
 
 
-class Lattice(NamedTuple):
+class LinkLattice(NamedTuple):
     """The links of a pair follow one another by source, then target. Training drops some."""
 
     masks: np.ndarray  # int64 a source token: its links
@@ -22,8 +22,12 @@ class Lattice(NamedTuple):
 
 
 def build_lattice(
-    source: Side, target: Side, masks: np.ndarray, guided: np.ndarray, jobs: int | None
-) -> tuple[Lattice, np.ndarray]:
+    source: IndexedText,
+    target: IndexedText,
+    masks: np.ndarray,
+    guided: np.ndarray,
+    jobs: int | None,
+) -> tuple[LinkLattice, np.ndarray]:
     """The lattice of these masks, and the target word of each entry of the table."""
     first_links = offsets_of(np.bitwise_count(masks.view(np.uint64)))
     columns = np.empty(first_links[-1], np.int32)
@@ -42,13 +46,13 @@ def build_lattice(
     partners = np.concatenate([columns[:0], *thread_map(number, word_chunks(source), jobs)])
     shares = np.zeros(len(columns), np.uint16)
     offsets = first_links[source.offsets]
-    return Lattice(masks, guided, offsets, columns, shares, offsets_of(row_lengths)), partners
+    return LinkLattice(masks, guided, offsets, columns, shares, offsets_of(row_lengths)), partners
 
 
 @kernel
 def _number_links(
-    source: Side,
-    target: Side,
+    source: IndexedText,
+    target: IndexedText,
     first_word: int,
     last_word: int,
     masks: np.ndarray,

@@ -5,10 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.align.candidates import PAIRS_A_CHUNK, Side, lowest_bit, sentence_span, window_start
-from smt_morph.align.expectation import ONE, UNLINKED, Direction, Model, Workspace, expect
+from smt_morph.align.candidates import (
+    PAIRS_A_CHUNK,
+    IndexedText,
+    lowest_bit,
+    sentence_span,
+    window_start,
+)
+from smt_morph.align.expectation import ONE, UNLINKED, Direction, HmmParameters, Workspace, expect
 from smt_morph.align.hmm import JUMPS, NO_JUMP, Jumps
-from smt_morph.align.lattice import Lattice
+from smt_morph.align.lattice import LinkLattice
 from smt_morph.align.settings import AlignmentSettings
 from smt_morph.support.jit import kernel, routine
 from smt_morph.support.progress import task
@@ -27,15 +33,15 @@ class Tally(NamedTuple):
     jumps: np.ndarray  # int64 a distance, between the partners of successive tokens
 
     @classmethod
-    def empty(cls, side: Side) -> "Tally":
+    def empty(cls, side: IndexedText) -> "Tally":
         words = len(side.word_offsets) - 1
         return cls(*(np.zeros(size, np.int64) for size in (words, words, JUMPS)))
 
 
 def train_partners(
-    source: Side,
-    target: Side,
-    lattice: Lattice,
+    source: IndexedText,
+    target: IndexedText,
+    lattice: LinkLattice,
     prior_counts: np.ndarray,
     settings: AlignmentSettings,
     jobs: int | None,
@@ -47,7 +53,7 @@ def train_partners(
     )
     pair_chunks, lock = chunks(len(source.offsets) - 1, PAIRS_A_CHUNK), Lock()
 
-    def improve(model: Model | None, counts: np.ndarray) -> Model:
+    def improve(model: HmmParameters | None, counts: np.ndarray) -> HmmParameters:
         counts[:] = prior_counts
         tallies = Tally.empty(source), Tally.empty(target)
 
@@ -59,7 +65,7 @@ def train_partners(
                 _tally(source, target, lattice, *pairs, partners, counts, tallies)
 
         thread_map(count, pair_chunks, jobs)
-        return Model(
+        return HmmParameters(
             counts,
             _estimate(source, *tallies, settings),
             _estimate(target, *tallies[::-1], settings),
@@ -76,7 +82,9 @@ def train_partners(
     return partners
 
 
-def _estimate(side: Side, tally: Tally, other: Tally, settings: AlignmentSettings) -> Direction:
+def _estimate(
+    side: IndexedText, tally: Tally, other: Tally, settings: AlignmentSettings
+) -> Direction:
     occurrences = np.diff(side.word_offsets)
     unlinked = tally.unlinked + 0.1 * occurrences
     odds = settings.null_probability / (1 - settings.null_probability)
@@ -92,9 +100,9 @@ def _estimate(side: Side, tally: Tally, other: Tally, settings: AlignmentSetting
 
 @kernel
 def _tally(
-    source: Side,
-    target: Side,
-    lattice: Lattice,
+    source: IndexedText,
+    target: IndexedText,
+    lattice: LinkLattice,
     first: int,
     last: int,
     partners: tuple[np.ndarray, np.ndarray],
@@ -120,7 +128,7 @@ def _tally(
 
 
 @routine
-def _tally_path(side: Side, sentence: int, partners: np.ndarray, tally: Tally) -> None:
+def _tally_path(side: IndexedText, sentence: int, partners: np.ndarray, tally: Tally) -> None:
     previous = -1
     for token in range(side.offsets[sentence], side.offsets[sentence + 1]):
         if partners[token] == UNLINKED:

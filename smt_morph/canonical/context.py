@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from smt_morph.canonical.fitting import fit
-from smt_morph.canonical.lexicon import Lexicon
+from smt_morph.canonical.lexicon import AnalysisLexicon
 from smt_morph.canonical.neural import DEVICE, Dropout, Weights, load_weights, tensor, using_torch
 from smt_morph.canonical.rows import BOUNDARY, Dataset
 from smt_morph.canonical.settings import NetworkSettings
@@ -58,7 +58,7 @@ def _traits(analyses: Strings) -> np.ndarray:
 
 
 def train_context(
-    train: Sequence[Dataset], lexicon: Lexicon, seed: int, jobs: int | None
+    train: Sequence[Dataset], lexicon: AnalysisLexicon, seed: int, jobs: int | None
 ) -> Weights:
     """No weights if there is nothing to learn."""
     sentences = [pairs for data in train if data.task == "sentence" for pairs in data.sentences()]

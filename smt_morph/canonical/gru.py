@@ -15,7 +15,7 @@ def _gates(inputs: int, width: int) -> nn.Module:
     return nn.Sequential(nn.Linear(inputs, 3 * width, bias=False), nn.LayerNorm(3 * width))
 
 
-class Cell(nn.Module):
+class GruCell(nn.Module):
     """A layer-normalised GRU step. The input comes already projected, if there is one."""
 
     def __init__(self, width: int) -> None:
@@ -39,7 +39,7 @@ class DeepTransition(nn.Module):
     def __init__(self, inputs: int, width: int, transitions: int) -> None:
         super().__init__()
         self.given = _gates(inputs, width)
-        self.cells = nn.ModuleList(Cell(width) for _ in range(transitions))
+        self.cells = nn.ModuleList(GruCell(width) for _ in range(transitions))
 
     def forward(self, inputs: Tensor, state: Tensor) -> Tensor:
         states = []
@@ -67,7 +67,7 @@ class BideepGru(nn.Module):
         self.energy = nn.Linear(width, 1, bias=False)
         self.previous = _gates(embedding, width)
         self.attended = _gates(2 * width, width)
-        self.cells = nn.ModuleList(Cell(width) for _ in range(max(2, depth)))
+        self.cells = nn.ModuleList(GruCell(width) for _ in range(max(2, depth)))
         self.upper = nn.ModuleList(DeepTransition(3 * width, width, depth) for _ in sizes[1:])
         self.readout = nn.Sequential(
             nn.Linear(3 * width + embedding, embedding), nn.LayerNorm(embedding), nn.Tanh()

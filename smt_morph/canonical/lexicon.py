@@ -18,7 +18,7 @@ from smt_morph.support.strings import Strings, extended
 
 @stored("canonical-lexicon")
 @dataclass(frozen=True, eq=False)
-class Lexicon:
+class AnalysisLexicon:
     """Distinct entries, the commonest first."""
 
     tokens: Strings
@@ -28,7 +28,7 @@ class Lexicon:
     """Whether the entry is from the other task's data: words for sentences, or the reverse."""
 
     @classmethod
-    def of(cls, train: Sequence[Dataset], task: Task) -> "Lexicon":
+    def of(cls, train: Sequence[Dataset], task: Task) -> "AnalysisLexicon":
         mixed = len({data.task for data in train}) > 1
         entries = Counter(
             (token, analysis, mixed and data.task != task)

@@ -9,10 +9,18 @@ from typing import Any
 import numpy as np
 
 from smt_morph.canonical.enrichment import Enrichment, search_corpus_weight
-from smt_morph.canonical.lexicon import Lexicon
-from smt_morph.canonical.models import CanonicalModel, Seq2SeqModel, TaggerModel, require_torch
+from smt_morph.canonical.lexicon import AnalysisLexicon
+from smt_morph.canonical.models import CanonicalModel
 from smt_morph.canonical.rows import Dataset
-from smt_morph.canonical.settings import CanonicalSettings, Seq2SeqSettings, TaggerSettings, Task
+from smt_morph.canonical.seq2seq import Seq2SeqModel, learn_seq2seq
+from smt_morph.canonical.settings import (
+    CanonicalSettings,
+    Seq2SeqSettings,
+    TaggerSettings,
+    Task,
+    require_torch,
+)
+from smt_morph.canonical.tagger import TaggerModel, learn_tagger
 from smt_morph.canonical.word_lists import word_list
 from smt_morph.corpus.text import Vocabulary
 from smt_morph.support.errors import InputError
@@ -68,7 +76,7 @@ def train_canonical(
     materials = Materials(train, [dev], unlabelled or {}, checkpoints)
     model = evaluate(plan_model(materials, dev, settings, seed), jobs)
     if held_out and isinstance(model, TaggerModel):
-        return replace(model, lexicon=Lexicon.of(whole, dev.task))
+        return replace(model, lexicon=AnalysisLexicon.of(whole, dev.task))
     return model
 
 
@@ -143,35 +151,6 @@ def plan_enrichment(
 
 def _in_language(sets: Sequence[Dataset], language: str) -> list[Dataset]:
     return [data for data in sets if data.language == language]
-
-
-def learn_tagger(
-    train: list[Dataset],
-    dev: Dataset,
-    settings: TaggerSettings,
-    seed: int,
-    checkpoints: Path | None,
-    jobs: int | None = None,
-) -> TaggerModel:
-    from smt_morph.canonical.tagger import train_tagger
-
-    return train_tagger(train, dev, settings, seed, jobs, checkpoints)
-
-
-def learn_seq2seq(
-    train: list[Dataset],
-    dev: list[Dataset],
-    features: dict[str, Enrichment],
-    start: Seq2SeqModel | None,
-    settings: Seq2SeqSettings,
-    seed: int,
-    checkpoints: Path | None,
-    jobs: int | None = None,
-) -> Seq2SeqModel:
-    from smt_morph.canonical.seq2seq import train_network
-
-    segmenters = {language: found.segmenter for language, found in features.items()}
-    return train_network(train, dev, segmenters, start, settings, seed, jobs, checkpoints)
 
 
 def select_task(model: Seq2SeqModel, task: Task) -> Seq2SeqModel:

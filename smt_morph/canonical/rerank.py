@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.canonical.lexicon import Lexicon
+from smt_morph.canonical.lexicon import AnalysisLexicon
 from smt_morph.canonical.morphemes import MorphemeModel
 from smt_morph.canonical.rows import BOUNDARY
 from smt_morph.support.jit import kernel
@@ -22,7 +22,7 @@ PRIOR = {TAGGER: 3.0, CONTEXT: 1.0, MORPHEMES: 1.0, SHARE: 4.0}
 """The weights that fitting is drawn to, so that a tiny development set will do."""
 
 
-class Candidates(NamedTuple):
+class CandidateAnalyses(NamedTuple):
     """Those of token `n` are rows `offsets[n]` to `offsets[n + 1]`; there is always one."""
 
     analyses: Strings
@@ -30,21 +30,21 @@ class Candidates(NamedTuple):
     offsets: np.ndarray
 
     @classmethod
-    def joined(cls, parts: Sequence["Candidates"]) -> "Candidates":
+    def joined(cls, parts: Sequence["CandidateAnalyses"]) -> "CandidateAnalyses":
         analyses, features, offsets = zip(*parts)
         return cls(Strings.joined(analyses), np.concatenate(features), join_offsets(offsets))
 
-    def select(self, tokens: np.ndarray) -> "Candidates":
+    def select(self, tokens: np.ndarray) -> "CandidateAnalyses":
         rows, offsets = take_rows(self.offsets, tokens)
-        return Candidates(self.analyses.select(rows), self.features[rows], offsets)
+        return CandidateAnalyses(self.analyses.select(rows), self.features[rows], offsets)
 
 
 def gather_candidates(
     tokens: Strings,
     proposed: tuple[np.ndarray, np.ndarray, Strings],
-    lexicon: Lexicon,
+    lexicon: AnalysisLexicon,
     morphemes: Sequence[MorphemeModel],
-) -> Candidates:
+) -> CandidateAnalyses:
     """Merge the tagger's proposals (token, log-probability, analysis) with the lexicon's."""
     seen_owners, seen_analyses = lexicon.analyses_of(tokens)
     owners = np.concatenate([proposed[0], seen_owners])
@@ -61,14 +61,14 @@ def gather_candidates(
     capital = asked.keys != asked.lower.keys
     columns = [tagger, np.zeros(len(owners)), probability, *counted, *shape, copied]
     columns += [tagger * seen, probability * seen, copied * capital]
-    return Candidates(analyses, np.stack(columns, 1), offsets_of(np.bincount(owners)))
+    return CandidateAnalyses(analyses, np.stack(columns, 1), offsets_of(np.bincount(owners)))
 
 
 def log_softmax(scores: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     return scores - np.repeat(np.logaddexp.reduceat(scores, offsets[:-1]), np.diff(offsets))
 
 
-def fit_weights(candidates: Candidates, gold: Strings) -> np.ndarray:
+def fit_weights(candidates: CandidateAnalyses, gold: Strings) -> np.ndarray:
     """Make each token's `gold` analysis likely, where it is a candidate."""
     from scipy.optimize import minimize
 
@@ -87,7 +87,7 @@ def fit_weights(candidates: Candidates, gold: Strings) -> np.ndarray:
     return minimize(loss, prior, jac=True, method="L-BFGS-B").x
 
 
-def choose(candidates: Candidates, weights: np.ndarray) -> Strings:
+def choose(candidates: CandidateAnalyses, weights: np.ndarray) -> Strings:
     """Each token's candidate with the most expected morphemes in common with the truth."""
     probabilities = np.exp(log_softmax(candidates.features @ weights, candidates.offsets))
     morphemes, starts = candidates.analyses.split(BOUNDARY)

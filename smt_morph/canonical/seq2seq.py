@@ -1,48 +1,56 @@
 """Training and running the 2022 paper's character-level sequence-to-sequence models."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import torch
-from torch import Tensor
-from torch.nn.functional import cross_entropy
 
-from smt_morph.canonical.beam import Network, beam_search
-from smt_morph.canonical.fitting import Validation, fit, length_batches
-from smt_morph.canonical.gru import BideepGru
-from smt_morph.canonical.models import Seq2SeqModel
-from smt_morph.canonical.neural import (
-    DEVICE,
-    drop_letters,
-    fast_precision,
-    load_weights,
-    tensor,
-    using_torch,
-)
+from smt_morph.canonical.enrichment import Enrichment
 from smt_morph.canonical.rows import BOUNDARY, Dataset, written
 from smt_morph.canonical.scoring import row_statistics, scores
-from smt_morph.canonical.settings import Seq2SeqSettings
-from smt_morph.canonical.symbols import EDGE, PAD, Symbols, padded, pieces
-from smt_morph.canonical.transformer import Transformer
+from smt_morph.canonical.settings import Seq2SeqSettings, Task, require_torch
+from smt_morph.canonical.symbols import EDGE, Symbols, Transduce, pieces
 from smt_morph.morphs.units import Segmenter
 from smt_morph.support.errors import InputError
+from smt_morph.support.graph import unshared
+from smt_morph.support.storage import stored
 
-SEARCH_LETTERS = 12_000
-"""Source letters times hypotheses in one batch of the search."""
+
+@stored("seq2seq-segmenter")
+@dataclass(frozen=True, eq=False)
+class Seq2SeqModel:
+    settings: Seq2SeqSettings
+    task: Task
+    language: str
+    symbols: Symbols
+    weights: dict[str, np.ndarray]
+    segmenter: Segmenter | None
+    """The Morfessor model whose boundaries enrich the input."""
+
+    def analyse(self, lines: Sequence[str], jobs: int | None = None) -> list[str]:
+        """The morphemes of each word or sentence, as in the second column of a file."""
+        require_torch()
+        from smt_morph.canonical.seq2seq_network import transducer
+
+        with transducer(self.weights, self.symbols, self.settings, jobs) as transduce:
+            return _analyse(self, transduce, lines)
 
 
-def train_network(
+@unshared
+def learn_seq2seq(
     train: Sequence[Dataset],
     dev: Sequence[Dataset],
-    segmenters: Mapping[str, Segmenter],
+    features: Mapping[str, Enrichment],
     start: Seq2SeqModel | None,
     settings: Seq2SeqSettings,
     seed: int,
-    jobs: int | None,
-    checkpoints: Path | None = None,
+    checkpoints: Path | None,
+    jobs: int | None = None,
 ) -> Seq2SeqModel:
+    from smt_morph.canonical.seq2seq_network import fit_network
+
+    segmenters = {language: found.segmenter for language, found in features.items()}
     examples = [_examples(data, segmenters.get(data.language), settings) for data in train]
     if not any(examples):
         raise InputError(f"no training row has tokens of at most {settings.max_letters} letters")
@@ -57,48 +65,18 @@ def train_network(
         for data in dev
     ]
 
-    def loss(batch: np.ndarray) -> Tensor:
-        source, target = (tensor(padded([side[n] for n in batch])) for side in (sources, targets))
-        source, previous = (
-            drop_letters(side, settings.letter_dropout, symbols.unknown)
-            for side in (source, target[:, :-1])
-        )
-        logits, _ = network.decode(previous, *network.encode(source))  # B, T, V
-        return cross_entropy(
-            logits.flatten(0, 1).float(),
-            target[:, 1:].flatten(),
-            ignore_index=PAD,
-            label_smoothing=settings.label_smoothing,
-        )
-
-    def dev_f1() -> float:
-        guesses = (_analyse(reader, network, data.inputs, 1) for reader, data in zip(readers, dev))
+    def dev_f1(transduce: Transduce) -> float:
+        guesses = (_analyse(reader, transduce, data.inputs) for reader, data in zip(readers, dev))
         each = [
             scores(row_statistics(data.analyses, guess)).f1 for data, guess in zip(dev, guesses)
         ]
         return float(np.mean(each))
 
-    with using_torch(jobs, seed):
-        network = _network(symbols, settings)
-        if start:
-            load_weights(network, start.weights)
-        lengths = np.array([max(len(s), len(t) - 1) for s, t in zip(sources, targets)])
-        given = [list(train), list(dev), dict(segmenters)]
-        validation = Validation(dev_f1, settings.patience)
-        weights = fit(network, loss, lengths, settings, seed, given, checkpoints, validation)
+    given, first = [list(train), list(dev), segmenters], start.weights if start else None
+    weights = fit_network(
+        sources, targets, symbols, first, dev_f1, settings, seed, given, checkpoints, jobs
+    )
     return replace(readers[0], weights=weights)
-
-
-def analyse_lines(model: Seq2SeqModel, lines: Sequence[str], jobs: int | None) -> list[str]:
-    with using_torch(jobs):
-        network = _network(model.symbols, model.settings).eval()
-        load_weights(network, model.weights)
-        return _analyse(model, network, lines, model.settings.beam)
-
-
-def _network(symbols: Symbols, settings: Seq2SeqSettings) -> Network:
-    architecture = BideepGru if settings.architecture == "gru" else Transformer
-    return architecture(len(symbols), settings).to(DEVICE)
 
 
 def _spellings(tokens: Iterable[str], segmenter: Segmenter | None) -> dict[str, str]:
@@ -139,7 +117,7 @@ def _symbols(
     return Symbols(languages, "".join(sorted(letters)), len({data.task for data in train}) > 1)
 
 
-def _analyse(model: Seq2SeqModel, network: Network, lines: Sequence[str], beam: int) -> list[str]:
+def _analyse(model: Seq2SeqModel, transduce: Transduce, lines: Sequence[str]) -> list[str]:
     """A token that is too long, or has a letter that training never saw, is copied."""
     settings, symbols = model.settings, model.symbols
     sentences = [line.split() for line in lines]
@@ -155,11 +133,5 @@ def _analyse(model: Seq2SeqModel, network: Network, lines: Sequence[str], beam: 
     wanted = list(dict.fromkeys(piece for line in cut for piece in line if piece[0] in spellings))
     selectors = symbols.selectors(model.language, model.task)
     sources = [selectors + symbols.encode(" ".join(map(spellings.__getitem__, p))) for p in wanted]
-    lengths = np.array(list(map(len, sources)), np.int64)
-    found = {}
-    with torch.inference_mode(), fast_precision():
-        for batch in length_batches(lengths, SEARCH_LETTERS // beam, np.arange(len(wanted))):
-            source = tensor(padded([sources[n] for n in batch]))
-            for n, output in zip(batch, beam_search(network, source, beam, symbols.unknown + 1)):
-                found[wanted[n]] = written(symbols.decode(output).strip())
+    found = {piece: written(text.strip()) for piece, text in zip(wanted, transduce(sources))}
     return [" ".join(found.get(piece) or " ".join(piece) for piece in line) for line in cut]

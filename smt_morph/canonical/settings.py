@@ -1,6 +1,7 @@
 """Settings of the supervised segmenters, and the 2022 paper's six systems by name."""
 
 from collections.abc import Mapping
+from importlib.util import find_spec
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -11,6 +12,11 @@ from smt_morph.support.storage import stored
 
 Task = Literal["word", "sentence"]
 Size = Literal["small", "paper"]
+
+
+def require_torch() -> None:
+    if find_spec("torch") is None:
+        raise InputError("this needs PyTorch; install it with: pip install 'smt-morph[neural]'")
 
 
 class NetworkSettings(Settings):

@@ -1,6 +1,6 @@
 """What a sequence-to-sequence model reads and writes: selector tokens, letters and boundaries."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +11,9 @@ from smt_morph.support.storage import stored
 
 PAD, EDGE, WORD_TASK, FIRST_LANGUAGE = range(4)
 """`EDGE` ends every sequence and starts the decoder. Sentences have no task selector."""
+
+Transduce = Callable[[list[list[int]]], list[str]]
+"""A network at work: from the symbols of each source to the text of its output."""
 
 
 @stored("seq2seq-symbols")

@@ -1,50 +1,84 @@
-"""The default model: an edit tagger with count features, and its reranker."""
+"""The default model: an edit tagger with count features, and its reranker.
+
+The modules of its networks need PyTorch, and are imported only to run them.
+"""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-import torch
 
-from smt_morph.canonical.context import context_scores, train_context
-from smt_morph.canonical.edits import DELETE, align, apply_labels, best_labellings, number_labels
-from smt_morph.canonical.features import count_features, learn_counts
-from smt_morph.canonical.lexicon import Lexicon
-from smt_morph.canonical.models import TaggerModel
+from smt_morph.canonical.edits import Labels, align, number_labels, surface_morphs
+from smt_morph.canonical.features import Counts, count_features, learn_counts
+from smt_morph.canonical.lexicon import AnalysisLexicon
 from smt_morph.canonical.morphemes import MorphemeModel
-from smt_morph.canonical.neural import DEVICE, fast_precision, load_weights, using_torch
-from smt_morph.canonical.rerank import CONTEXT, Candidates, choose, fit_weights, gather_candidates
-from smt_morph.canonical.rows import Dataset
-from smt_morph.canonical.settings import TaggerSettings
-from smt_morph.canonical.tagger_network import UNKNOWN, Inputs, TaggerNetwork, train_network
+from smt_morph.canonical.rerank import (
+    CONTEXT,
+    CandidateAnalyses,
+    choose,
+    fit_weights,
+    gather_candidates,
+)
+from smt_morph.canonical.rows import Dataset, written
+from smt_morph.canonical.settings import TaggerSettings, Task, require_torch
 from smt_morph.corpus.text import Corpus
+from smt_morph.morphs.labels import Morph
 from smt_morph.support.errors import InputError
+from smt_morph.support.graph import unshared
 from smt_morph.support.progress import log
 from smt_morph.support.ragged import row_of_items
+from smt_morph.support.storage import stored
 from smt_morph.support.strings import Strings
 from smt_morph.support.threads import chunks, thread_map
 
-MARGIN = 14.0
-"""Labellings this many nats below a word's best are not proposed."""
-UNSEEN_DELETION = 50.0
-"""The cost in nats of deleting a letter that training never saw."""
-WORDS_A_BATCH = 128
 WORDS_A_CHUNK = 2048
 
 Result = TypeVar("Result")
 
 
-def train_tagger(
+@stored("edit-tagger")
+@dataclass(frozen=True, eq=False)
+class TaggerModel:
+    settings: TaggerSettings
+    task: Task
+    lexicon: AnalysisLexicon
+    counts: Counts
+    alphabet: np.ndarray
+    labels: Labels
+    weights: dict[str, np.ndarray]
+    morphemes: list[MorphemeModel]
+    """Of all the training data and, if that has both tasks, of the model's own."""
+    context: dict[str, np.ndarray]
+    reranker: np.ndarray
+
+    def analyse(self, lines: Sequence[str], jobs: int | None = None) -> list[str]:
+        """The morphemes of each word or sentence, as in the second column of a file."""
+        text = Corpus.from_lines(lines)
+        analyses = analyse_text(self, text, jobs)
+        return [written(" ".join(analyses[a:b])) for a, b in pairwise(text.offsets.tolist())]
+
+    def segment(self, words: Sequence[str]) -> list[list[Morph]]:
+        """Each word cut where its morphemes meet: its surface segmentation."""
+        analyses = analyse_text(self, Corpus.from_sentences([word] for word in words), None)
+        return [list(map(Morph, morphs)) for morphs in surface_morphs(words, analyses)]
+
+
+@unshared
+def learn_tagger(
     train: Sequence[Dataset],
     dev: Dataset,
     settings: TaggerSettings,
     seed: int,
-    jobs: int | None,
-    checkpoints: Path | None = None,
+    checkpoints: Path | None,
+    jobs: int | None = None,
 ) -> TaggerModel:
-    lexicon = Lexicon.of(train, dev.task)
+    from smt_morph.canonical.context import train_context
+    from smt_morph.canonical.tagger_network import Inputs, train_network
+
+    lexicon = AnalysisLexicon.of(train, dev.task)
     usable = np.flatnonzero(
         (np.diff(lexicon.tokens.edges) <= settings.max_letters + 1)
         & (np.diff(lexicon.analyses.edges) <= 3 * settings.max_letters + 1)
@@ -81,7 +115,7 @@ def train_tagger(
 
 def development_candidates(
     model: TaggerModel, dev: Dataset, jobs: int | None
-) -> tuple[Candidates, Strings]:
+) -> tuple[CandidateAnalyses, Strings]:
     """The candidates and the right analysis of each token that is for the reranker to decide."""
     sentences = list(dev.sentences())
     text = Corpus.from_sentences([token for token, _ in pairs] for pairs in sentences)
@@ -128,12 +162,14 @@ def _places(text: Corpus, wanted: Callable[[str], bool]) -> np.ndarray:
 
 def _in_context(
     model: TaggerModel, text: Corpus, places: np.ndarray, jobs: int | None
-) -> Candidates:
+) -> CandidateAnalyses:
     types, numbers = np.unique(text.tokens[places], return_inverse=True)
     tokens = [text.vocabulary.words[n] for n in types]
     parts = _map_candidates(model, Strings.of(tokens), lambda found: found, jobs)
-    candidates = Candidates.joined(parts).select(numbers)
+    candidates = CandidateAnalyses.joined(parts).select(numbers)
     if model.context:
+        from smt_morph.canonical.context import context_scores
+
         owners = row_of_items(candidates.offsets)
         ambiguous = np.array([token.lower() in model.lexicon.ambiguous for token in tokens])
         rows = np.flatnonzero(ambiguous[numbers[owners]])
@@ -145,36 +181,20 @@ def _in_context(
 
 
 def _map_candidates(
-    model: TaggerModel, tokens: Strings, use: Callable[[Candidates], Result], jobs: int | None
+    model: TaggerModel,
+    tokens: Strings,
+    use: Callable[[CandidateAnalyses], Result],
+    jobs: int | None,
 ) -> list[Result]:
     """`use` of the candidates of one chunk of `tokens` after another."""
 
+    require_torch()
+    from smt_morph.canonical.tagger_network import proposer
+
     def work(chunk: tuple[int, int]) -> Result:
         part = tokens.select(np.arange(*chunk))
-        proposed = _propose(model, network, part)
+        proposed = propose(part, count_features(part, model.counts))
         return use(gather_candidates(part, proposed, model.lexicon, model.morphemes))
 
-    with using_torch(1):
-        sizes = len(model.alphabet), model.weights["counts.0.weight"].shape[1]
-        network = TaggerNetwork(*sizes, len(model.labels.actions), model.settings).to(DEVICE).eval()
-        load_weights(network, model.weights)
+    with proposer(model.weights, model.alphabet, model.labels, model.settings) as propose:
         return thread_map(work, chunks(len(tokens), WORDS_A_CHUNK), jobs)
-
-
-def _propose(
-    model: TaggerModel, network: TaggerNetwork, tokens: Strings
-) -> tuple[np.ndarray, np.ndarray, Strings]:
-    features = count_features(tokens, model.counts)
-    inputs = Inputs.of(tokens, model.alphabet, features, np.zeros(len(tokens), np.bool_))
-    found = []
-    with torch.inference_mode(), fast_precision():
-        for start, end in chunks(len(tokens), WORDS_A_BATCH):
-            logits, rows = network(inputs, np.arange(start, end))
-            scores = logits.log_softmax(-1).cpu().numpy()[rows >= 0]
-            unseen = np.flatnonzero(inputs.letters[rows[rows >= 0]] == UNKNOWN)
-            scores[np.ix_(unseen, model.labels.actions == DELETE)] -= UNSEEN_DELETION
-            edges = tokens.edges[start : end + 1] - tokens.edges[start]
-            owners, *rest = best_labellings(scores, edges, model.settings.beam, MARGIN)
-            found.append((start + owners, *rest))
-    owners, totals, chosen = map(np.concatenate, zip(*found))
-    return owners, totals, apply_labels(tokens.select(owners), chosen, model.labels)

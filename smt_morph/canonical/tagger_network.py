@@ -4,6 +4,8 @@ The words of a batch lie end to end, with one silenced row after each, so nothin
 Shapes: N rows, W the width, L the labels.
 """
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,15 +14,31 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding
 
+from smt_morph.canonical.edits import DELETE, Labels, apply_labels, best_labellings
 from smt_morph.canonical.features import LEVELS_PER_NAT
 from smt_morph.canonical.fitting import fit
-from smt_morph.canonical.neural import DEVICE, Dropout, Weights, drop_letters, tensor, using_torch
+from smt_morph.canonical.neural import (
+    DEVICE,
+    Dropout,
+    Weights,
+    drop_letters,
+    fast_precision,
+    load_weights,
+    tensor,
+    using_torch,
+)
 from smt_morph.canonical.settings import TaggerSettings
 from smt_morph.support.ragged import spans
 from smt_morph.support.strings import Strings
+from smt_morph.support.threads import chunks
 
 UNKNOWN = 1
 """The number of a letter that training never saw. The edge, being the lowest, is 0."""
+MARGIN = 14.0
+"""Labellings this many nats below a word's best are not proposed."""
+UNSEEN_DELETION = 50.0
+"""The cost in nats of deleting a letter that training never saw."""
+WORDS_A_BATCH = 128
 ROW_MULTIPLE = 64
 """Batches come in few sizes, because PyTorch prepares its routines anew for each size."""
 
@@ -105,3 +123,32 @@ def train_network(
         return fit(
             network, loss, np.diff(inputs.edges), settings, seed, data, checkpoints, by_length=False
         )
+
+
+@contextmanager
+def proposer(
+    weights: Weights, alphabet: np.ndarray, labels: Labels, settings: TaggerSettings
+) -> Iterator[Callable[[Strings, np.ndarray], tuple[np.ndarray, np.ndarray, Strings]]]:
+    """A function from tokens and their count features to the network's best analyses: the token
+    of each, its log-probability, and its text."""
+
+    def propose(tokens: Strings, features: np.ndarray) -> tuple[np.ndarray, np.ndarray, Strings]:
+        inputs = Inputs.of(tokens, alphabet, features, np.zeros(len(tokens), np.bool_))
+        found = []
+        with torch.inference_mode(), fast_precision():
+            for start, end in chunks(len(tokens), WORDS_A_BATCH):
+                logits, rows = network(inputs, np.arange(start, end))
+                scores = logits.log_softmax(-1).cpu().numpy()[rows >= 0]
+                unseen = np.flatnonzero(inputs.letters[rows[rows >= 0]] == UNKNOWN)
+                scores[np.ix_(unseen, labels.actions == DELETE)] -= UNSEEN_DELETION
+                edges = tokens.edges[start : end + 1] - tokens.edges[start]
+                owners, *rest = best_labellings(scores, edges, settings.beam, MARGIN)
+                found.append((start + owners, *rest))
+        owners, totals, chosen = map(np.concatenate, zip(*found))
+        return owners, totals, apply_labels(tokens.select(owners), chosen, labels)
+
+    with using_torch(1):
+        sizes = len(alphabet), weights["counts.0.weight"].shape[1], len(labels.actions)
+        network = TaggerNetwork(*sizes, settings).to(DEVICE).eval()
+        load_weights(network, weights)
+        yield propose

@@ -50,10 +50,9 @@ def train(
 ) -> None:
     """Learn to segment from analysed words or sentences. Run again, a stopped training resumes."""
     from smt_morph.canonical.checkpoints import clear_checkpoints
-    from smt_morph.canonical.models import require_torch
     from smt_morph.canonical.recipe import train_canonical
     from smt_morph.canonical.rows import read_examples
-    from smt_morph.canonical.settings import system_settings
+    from smt_morph.canonical.settings import require_torch, system_settings
     from smt_morph.canonical.word_lists import read_words
     from smt_morph.support.errors import InputError
     from smt_morph.support.storage import check_destination, save

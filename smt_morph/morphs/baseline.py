@@ -54,7 +54,7 @@ class Nodes(NamedTuple):
     """Morph tokens, morph types and filled slots."""
 
 
-class Prices(NamedTuple):
+class BaselineCosts(NamedTuple):
     """What holds for a whole epoch."""
 
     letters: np.ndarray
@@ -88,7 +88,7 @@ def baseline_tags(
                 break
             letters, end_mark = spelling_costs(letter_counts, len(counts))
             running = np.append(0.0, np.cumsum(letters[words.letters]))
-            prices = Prices(running, end_mark, corpus_weight * factor, float(word_count))
+            prices = BaselineCosts(running, end_mark, corpus_weight * factor, float(word_count))
             order = random.permutation(len(starts))
             for first, last in chunks(len(order), 2048):
                 batch = starts[order[first:last]], ends[order[first:last]]
@@ -165,7 +165,7 @@ def _x_log_x(count: int) -> float:
 def _optimize(
     nodes: Nodes,
     words: Spellings,
-    prices: Prices,
+    prices: BaselineCosts,
     starts: np.ndarray,
     ends: np.ndarray,
     pending: np.ndarray,
@@ -198,7 +198,7 @@ def _optimize(
 def _best_cut(
     nodes: Nodes,
     words: Spellings,
-    prices: Prices,
+    prices: BaselineCosts,
     start: int,
     end: int,
     count: int,

@@ -13,7 +13,7 @@ from smt_morph.morphs.gold import Gold, boundaries_of, closest, score_boundaries
 from smt_morph.morphs.guesser import Guesser, train_guesser
 from smt_morph.morphs.labels import STM
 from smt_morph.morphs.lexicon import Lexicon
-from smt_morph.morphs.search import Search, without_non_morphemes
+from smt_morph.morphs.search import MapSearch, without_non_morphemes
 from smt_morph.morphs.segmentation import Segmentation, list_segmentation
 from smt_morph.morphs.settings import SegmenterSettings
 from smt_morph.morphs.spellings import (
@@ -73,7 +73,7 @@ def train_categories_map(
     baseline = baseline_tags(spellings, settings.corpus_weight, seed, CAUTIOUS)
 
     def search_at(threshold: float) -> _Outcome:
-        search = Search(
+        search = MapSearch(
             spellings, weights[settings.dampening].astype(float), baseline, threshold, jobs
         )
         search.run()
@@ -139,7 +139,7 @@ def _resegmented(
     arise, then given categories and cut once more with those morphs known."""
     likely = (words.cuts == FREE) & (cut_log_odds(cut_weights, words) > -0.5)
     tags = np.where(likely | (words.cuts == FORCED), STM, INSIDE)[:-1].astype(np.int8)
-    search = Search(words, np.ones(len(words.offsets) - 1), tags, threshold, jobs)
+    search = MapSearch(words, np.ones(len(words.offsets) - 1), tags, threshold, jobs)
     search.tag()
     tags = without_non_morphemes(fixed(words, tags), search.tags)
     return train_guesser(words, tags, cut_weights).tag(words, jobs=jobs)

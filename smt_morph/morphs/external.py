@@ -37,7 +37,7 @@ def morfessor_tags(
 
 @stored("sentencepiece")
 @dataclass(frozen=True, eq=False)
-class Pieces:
+class SentencePieces:
     model: np.ndarray
     """The bytes of sentencepiece's model file."""
 
@@ -58,7 +58,9 @@ class Pieces:
         return SentencePieceProcessor(model_proto=self.model.tobytes())
 
 
-def train_pieces(words: Sequence[str], counts: np.ndarray, method: str, size: int) -> Pieces:
+def train_pieces(
+    words: Sequence[str], counts: np.ndarray, method: str, size: int
+) -> SentencePieces:
     from sentencepiece import SentencePieceTrainer
 
     model = io.BytesIO()
@@ -77,4 +79,4 @@ def train_pieces(words: Sequence[str], counts: np.ndarray, method: str, size: in
         num_threads=1,  # the result depends on the number
         minloglevel=2,
     )
-    return Pieces(np.frombuffer(bytearray(model.getvalue()), np.uint8))
+    return SentencePieces(np.frombuffer(bytearray(model.getvalue()), np.uint8))

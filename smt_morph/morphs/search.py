@@ -16,7 +16,7 @@ JOIN_SHARES = (0.02, 0.1)
 TAGGINGS, JOINS, SPLITS, RESEGMENTINGS = 3, 4, 3, 2
 
 
-class Search:
+class MapSearch:
     """A tagged segmentation with its lexicon and probabilities, which each step keeps in accord."""
 
     tags: np.ndarray

@@ -13,7 +13,7 @@ from smt_morph.corpus.words import NEWLINE
 from smt_morph.ngram.arpa_lines import (
     LN_10,
     NUMBER_WIDTH,
-    Entries,
+    ArpaEntries,
     format_lines,
     parse_lines,
 )
@@ -139,9 +139,9 @@ class _Reader:
         self._pending = line
         return sizes
 
-    def section(self, order: int, size: int, report: Callable[[int], None]) -> list[Entries]:
+    def section(self, order: int, size: int, report: Callable[[int], None]) -> list[ArpaEntries]:
         self.expect(f"\\{order}-grams:")
-        blocks: list[Entries] = []
+        blocks: list[ArpaEntries] = []
         while size:
             # The unigrams come as one block, so that their rows can number the words.
             lines = self._take(size if order == 1 else min(size, BLOCK_LINES))
@@ -155,11 +155,11 @@ class _Reader:
             report(len(blocks[-1].words))
         return blocks
 
-    def _parse(self, lines: list[str], order: int) -> Entries:
+    def _parse(self, lines: list[str], order: int) -> ArpaEntries:
         text = Vocabulary.of(lines).spelling
         words = np.empty((len(lines), order), np.int32)
         weights = np.empty((len(lines), 2), np.float32)
-        rows, good = parse_lines(text, self._numbers, Entries(words, weights))
+        rows, good = parse_lines(text, self._numbers, ArpaEntries(words, weights))
         if good < len(lines):
             self._line_number -= len(lines) - good - 1
             if lines[good].lstrip().startswith("\\"):
@@ -169,10 +169,10 @@ class _Reader:
                 f"expected a log-probability, {expected} and perhaps a back-off, "
                 f"not {lines[good][:60]!r}"
             )
-        return Entries(words[:rows], weights[:rows])
+        return ArpaEntries(words[:rows], weights[:rows])
 
 
-def _link(sections: list[list[Entries]], token_of_word: np.ndarray, word_count: int) -> Listing:
+def _link(sections: list[list[ArpaEntries]], token_of_word: np.ndarray, word_count: int) -> Listing:
     """Number the n-grams order by order, adding any context that the file leaves out."""
     unigram_count = word_count + UNIGRAMS
     unigram_of_word = token_of_word + UNIGRAMS

@@ -19,7 +19,7 @@ IMPOSSIBLE = -99.0
 LN_10 = float(np.log(10))
 
 
-class Entries(NamedTuple):
+class ArpaEntries(NamedTuple):
     """The n-grams of one order."""
 
     words: np.ndarray  # int32 [n-grams, order]: the places of the words in the list of unigrams
@@ -66,7 +66,7 @@ def _read_weight(text: np.ndarray, at: int) -> tuple[float, int]:
 
 
 @kernel
-def parse_lines(text: np.ndarray, numbers: IntTable, entries: Entries) -> tuple[int, int]:
+def parse_lines(text: np.ndarray, numbers: IntTable, entries: ArpaEntries) -> tuple[int, int]:
     """Fill `entries` up to the first faulty line. Returns how many, and the number of good lines.
 
     Unigrams enter `numbers` under the hash of their word; longer n-grams must find theirs.

@@ -24,7 +24,7 @@ PRUNED = 0
 counts of 1, 2 and more. This column is the weight of pruned counts, which is 1 until tuned."""
 
 
-class Estimate(NamedTuple):
+class KneserNeyEstimate(NamedTuple):
     """float32, by n-gram."""
 
     probabilities: np.ndarray
@@ -62,11 +62,11 @@ def adjusted_counts(ngrams: Ngrams) -> np.ndarray:
 
 def interpolate(
     ngrams: Ngrams, counts: np.ndarray, smoothing: np.ndarray, known: np.ndarray | None = None
-) -> Estimate:
+) -> KneserNeyEstimate:
     """Smooth `counts`. The probabilities of whole lower orders may be `known` already."""
     if known is None:
         known = np.array([1 / (ngrams.starts[2] - 2)])  # uniform over all tokens but BEGIN
-    estimate = Estimate(*np.zeros((3, len(counts)), np.float32))
+    estimate = KneserNeyEstimate(*np.zeros((3, len(counts)), np.float32))
     estimate.probabilities[: len(known)] = known
     estimate.backoffs.fill(1)
     _interpolate(ngrams, counts, smoothing, int(ngrams.starts.searchsorted(len(known))), estimate)
@@ -86,7 +86,11 @@ def smoothed_listing(ngrams: Ngrams, smoothing: np.ndarray | None = None) -> Lis
 
 @kernel
 def _interpolate(
-    ngrams: Ngrams, counts: np.ndarray, smoothing: np.ndarray, first_order: int, estimate: Estimate
+    ngrams: Ngrams,
+    counts: np.ndarray,
+    smoothing: np.ndarray,
+    first_order: int,
+    estimate: KneserNeyEstimate,
 ) -> None:
     probabilities = estimate.probabilities
     for order in range(first_order, len(ngrams.starts) - 1):

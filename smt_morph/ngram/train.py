@@ -8,7 +8,7 @@ from smt_morph.ngram.kneser_ney import smoothed_listing
 from smt_morph.ngram.listing import Listing, build_model
 from smt_morph.ngram.model import UNIGRAMS, NgramModel
 from smt_morph.ngram.settings import NgramSettings
-from smt_morph.ngram.varigram import Budget, choose_ngrams, storage_cost
+from smt_morph.ngram.varigram import VarigramBudget, choose_ngrams, storage_cost
 from smt_morph.support.errors import InputError
 
 
@@ -38,14 +38,14 @@ def _varigram(text: Corpus, settings: NgramSettings) -> Listing:
     return smoothed_listing(ngrams, smoothing)
 
 
-def _budget(text: Corpus, settings: NgramSettings) -> Budget:
+def _budget(text: Corpus, settings: NgramSettings) -> VarigramBudget:
     if settings.size_of_order:
-        return Budget(len(count_ngrams(text, settings.size_of_order).counts), 0.0)
+        return VarigramBudget(len(count_ngrams(text, settings.size_of_order).counts), 0.0)
     if settings.scale:
-        return Budget(np.iinfo(np.int32).max, settings.scale * storage_cost(text))
+        return VarigramBudget(np.iinfo(np.int32).max, settings.scale * storage_cost(text))
     unigrams = len(text.vocabulary) + UNIGRAMS - 1
     if settings.size is None or settings.size < unigrams:
         raise InputError(
             f"a varigram of size {settings.size} cannot hold the text's {unigrams} unigrams"
         )
-    return Budget(settings.size + 1, 0.0)
+    return VarigramBudget(settings.size + 1, 0.0)

@@ -11,12 +11,17 @@ import numpy as np
 
 from smt_morph.corpus.text import Corpus
 from smt_morph.ngram.counts import NgramCounter, Ngrams
-from smt_morph.ngram.kneser_ney import Estimate, adjusted_counts, interpolate, smoothing_for
+from smt_morph.ngram.kneser_ney import (
+    KneserNeyEstimate,
+    adjusted_counts,
+    interpolate,
+    smoothing_for,
+)
 from smt_morph.ngram.listing import ROOT
 from smt_morph.support.jit import kernel
 
 WEIGHT_BITS = 32
-PROMISE = 0.1
+LOOK_AHEAD = 0.1
 """The gain, in nats an occurrence, that growing credits an n-gram with for its extensions."""
 OVERGROWTH = 2
 """How far past the budget growing goes, to leave pruning a choice."""
@@ -24,7 +29,7 @@ SURVIVORS = 0.75
 """The share of the n-grams that one round of pruning leaves at least, as gains then go stale."""
 
 
-class Budget(NamedTuple):
+class VarigramBudget(NamedTuple):
     size: int
     """The most n-grams, ROOT included."""
     price: float
@@ -36,7 +41,7 @@ def storage_cost(text: Corpus) -> float:
     return float(np.log(len(text.vocabulary)) + WEIGHT_BITS * np.log(2))
 
 
-def choose_ngrams(text: Corpus, order: int, budget: Budget) -> tuple[Ngrams, np.ndarray]:
+def choose_ngrams(text: Corpus, order: int, budget: VarigramBudget) -> tuple[Ngrams, np.ndarray]:
     """The n-grams worth keeping, and smoothing that suits their counts."""
     ngrams, expected, smoothing = _grow(text, order, budget)
     while True:
@@ -51,7 +56,9 @@ def choose_ngrams(text: Corpus, order: int, budget: Budget) -> tuple[Ngrams, np.
             return ngrams, smoothing[: ngrams.order]
 
 
-def _grow(text: Corpus, order: int, budget: Budget) -> tuple[Ngrams, np.ndarray, np.ndarray]:
+def _grow(
+    text: Corpus, order: int, budget: VarigramBudget
+) -> tuple[Ngrams, np.ndarray, np.ndarray]:
     counter = NgramCounter(text)
     ngrams = counter.ngrams
     smoothing = smoothing_for(ngrams.counts, ngrams.starts[1:])
@@ -65,7 +72,7 @@ def _grow(text: Corpus, order: int, budget: Budget) -> tuple[Ngrams, np.ndarray,
         longer = interpolate(ngrams, ngrams.counts, smoothing, probabilities).probabilities[new]
         recurrences = expected.take(ngrams.contexts[new]) * longer
         log_ratios = np.log(longer / probabilities.take(ngrams.suffixes[new]))
-        gains = recurrences * (np.abs(log_ratios) + PROMISE)
+        gains = recurrences * (np.abs(log_ratios) + LOOK_AHEAD)
         price = budget.price / OVERGROWTH
         rivals = np.append(rivals, gains)
         if (excess := len(rivals) - budget.size * OVERGROWTH) > 0:
@@ -88,7 +95,7 @@ def _best(gains: np.ndarray, size: int) -> np.ndarray:
 
 @kernel
 def _pruning_gains(
-    ngrams: Ngrams, estimate: Estimate, expected: np.ndarray, gains: np.ndarray
+    ngrams: Ngrams, estimate: KneserNeyEstimate, expected: np.ndarray, gains: np.ndarray
 ) -> None:
     """The log-likelihood that new text would lose without each n-gram above the unigrams, or
     without the best one that needs it."""

@@ -24,7 +24,7 @@ TINY = {"width": 16, "embedding": 8, "layers": 3, "heads": 2, "feed_forward": 16
 @pytest.fixture(params=["B", "F"])
 def network(request):
     from smt_morph.canonical.neural import using_torch
-    from smt_morph.canonical.seq2seq import _network
+    from smt_morph.canonical.seq2seq_network import _network
 
     with using_torch(1), torch.inference_mode():
         yield _network(

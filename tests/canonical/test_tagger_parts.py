@@ -15,7 +15,7 @@ from smt_morph.canonical.edits import (
 )
 from smt_morph.canonical.features import LEVELS_PER_NAT, WINDOWS, count_features, learn_counts
 from smt_morph.canonical.morphemes import WittenBell
-from smt_morph.canonical.rerank import MORPHEME_COST, Candidates, choose
+from smt_morph.canonical.rerank import MORPHEME_COST, CandidateAnalyses, choose
 from smt_morph.support.strings import Strings
 
 
@@ -108,7 +108,7 @@ def test_the_choice_has_the_most_expected_gain():
     groups = [[draw.choices("abc", k=draw.randint(1, 5)) for _ in range(4)] for _ in range(30)]
     chances = np.random.default_rng(0).dirichlet(np.ones(4), 30)
     analyses = Strings.of("\t".join(morphemes) for group in groups for morphemes in group)
-    candidates = Candidates(analyses, np.log(chances).reshape(-1, 1), np.arange(0, 121, 4))
+    candidates = CandidateAnalyses(analyses, np.log(chances).reshape(-1, 1), np.arange(0, 121, 4))
     for group, chance, chosen in zip(groups, chances, choose(candidates, np.ones(1)).texts()):
         gains = [
             chance @ [LCSseq.similarity(guess, truth) for truth in group]

@@ -10,7 +10,7 @@ import pytest
 from smt_morph.morphs.baseline import baseline_tags
 from smt_morph.morphs.labels import NON, PRE, STM, SUF
 from smt_morph.morphs.lexicon import BOUNDARY
-from smt_morph.morphs.search import Search, without_non_morphemes
+from smt_morph.morphs.search import MapSearch, without_non_morphemes
 from smt_morph.morphs.spellings import (
     INSIDE,
     morph_spans,
@@ -27,7 +27,7 @@ THRESHOLD = 4.0
 def started(text, corpus_weight=1.0):
     words = spell(text.vocabulary.words, whole_numbers=True)
     baseline = baseline_tags(words, corpus_weight, seed=0)
-    search = Search(words, text.counts().astype(float), baseline, THRESHOLD, jobs=1)
+    search = MapSearch(words, text.counts().astype(float), baseline, THRESHOLD, jobs=1)
     search.retag()
     return search
 

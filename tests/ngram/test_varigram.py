@@ -8,7 +8,7 @@ from smt_morph.ngram.listing import build_model
 from smt_morph.ngram.score import score_text
 from smt_morph.ngram.settings import NgramSettings, load_recipe
 from smt_morph.ngram.train import train_ngrams
-from smt_morph.ngram.varigram import Budget, choose_ngrams
+from smt_morph.ngram.varigram import VarigramBudget, choose_ngrams
 from smt_morph.support.errors import InputError
 from smt_morph.support.storage import digest
 
@@ -44,7 +44,7 @@ def test_a_larger_scale_gives_a_smaller_and_worse_model(text, chain_text):
 
 def test_chosen_ngrams_have_their_true_counts_contexts_and_suffixes(chain_text):
     text = chain_text(1, 300)
-    ngrams, _ = choose_ngrams(text, 8, Budget(1200, 0.0))
+    ngrams, _ = choose_ngrams(text, 8, VarigramBudget(1200, 0.0))
     words, spelt = [*text.vocabulary.words, "</s>", "<s>", "<unk>"], [()]
     for context, token in zip(ngrams.contexts[1:], ngrams.tokens[1:]):
         spelt.append((*spelt[context], words[token]))
@@ -58,7 +58,7 @@ def test_chosen_ngrams_have_their_true_counts_contexts_and_suffixes(chain_text):
 
 def test_tuning_finds_the_best_smoothing_for_the_finished_model(text, chain_text):
     held_out = chain_text(2, 3000)
-    ngrams, untuned = choose_ngrams(text, 3, Budget(3000, 0.0))
+    ngrams, untuned = choose_ngrams(text, 3, VarigramBudget(3000, 0.0))
     tuned = tune_smoothing(text, ngrams, untuned, held_out)
 
     def perplexity(smoothing):
