@@ -1,118 +1,116 @@
-"""BLEU and chrF as sufficient statistics: a row of counts a sentence, and scores from their sums.
+"""The metrics. Each is a row of counts for a sentence, and a score of any sum of such rows.
 
-Counts and scores equal sacreBLEU's. They are computed on arrays here because tuning and the
-bootstrap need them by the hundred thousand.
+Results, tests, tables and tuners loop over `METRICS`, so a metric that is added there has them all.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.corpus.lines import check_parallel
 from smt_morph.corpus.text import Corpus
-from smt_morph.evaluate.overlap import SENTENCES_A_TASK, ngram_matches, ngram_totals
-from smt_morph.support.threads import chunks, thread_map
+from smt_morph.evaluate import bleu as _bleu
+from smt_morph.evaluate.bleu import BLEU_ORDER as BLEU_ORDER
+from smt_morph.evaluate.bleu import LENGTH, REFERENCE_LENGTH, bleu, bleu_signature
+from smt_morph.evaluate.chrf import (
+    WORD_ORDER,
+    chrf,
+    chrf_plus_statistics,
+    chrf_signature,
+    chrf_statistics,
+)
+from smt_morph.evaluate.pairing import Pairing, Scoring, lowercased, ratio
+from smt_morph.evaluate.ter import ter, ter_signature, ter_statistics
+from smt_morph.support.errors import InputError, suggestion
 
-BLEU_ORDER = 4
-CHRF_ORDER = 6
-CHRF_BETA = 2
+Score = Callable[[np.ndarray], np.ndarray]
+"""From summed statistics [..., counts] to scores [...]."""
 
 Statistics = dict[str, np.ndarray]
-"""One system's counts for each metric, by the metric's key: [sentences, counts]."""
-
-
-def bleu_statistics(
-    hypotheses: Corpus, references: Corpus, rows: np.ndarray | None = None, jobs: int | None = None
-) -> np.ndarray:
-    """[hypotheses, 10]: the length, the reference's length, four matches and four totals.
-
-    `rows` gives each hypothesis' reference, for n-best lists; by default the texts are parallel.
-    """
-    rows = _parallel_rows(hypotheses, references) if rows is None else rows
-    matches = ngram_matches(hypotheses, references, rows, BLEU_ORDER, jobs)
-    totals = ngram_totals(hypotheses.lengths, BLEU_ORDER)
-    columns = hypotheses.lengths, references.lengths[rows], matches, totals
-    return np.column_stack(columns).astype(np.int32)
-
-
-def bleu(sums: np.ndarray) -> np.ndarray:
-    """BLEU, 0 to 100, of summed statistics [..., 10], with mteval's exponential smoothing."""
-    length, reference_length = sums[..., 0], sums[..., 1]
-    matches, totals = sums[..., 2 : 2 + BLEU_ORDER], sums[..., 2 + BLEU_ORDER :]
-    smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches == 0, axis=-1))
-    precision = np.log(_ratio(smoothed, totals, 1.0)).mean(axis=-1)
-    brevity = np.minimum(1 - _ratio(reference_length, length), 0)
-    return 100 * np.exp(precision + brevity) * (matches[..., 0] > 0) * (totals[..., -1] > 0)
-
-
-def chrf_statistics(hypotheses: Corpus, references: Corpus, jobs: int | None = None) -> np.ndarray:
-    """[sentences, 18]: for each order, the letter n-grams of hypothesis, reference and both."""
-    rows = _parallel_rows(hypotheses, references)
-    counts = np.zeros((len(rows), CHRF_ORDER, 3), np.int32)
-    texts = [(t, Corpus.from_sentences(t.vocabulary.words)) for t in (hypotheses, references)]
-
-    def count(chunk: tuple[int, int]) -> None:
-        """Spelt out a part at a time, since letters take many times the memory of words."""
-        part = rows[slice(*chunk)]
-        letters, wanted = (text.select(part).rewrite(spellings) for text, spellings in texts)
-        expected = ngram_totals(wanted.lengths, CHRF_ORDER)
-        produced = ngram_totals(letters.lengths, CHRF_ORDER) * (expected > 0)
-        matches = ngram_matches(letters, wanted, np.arange(len(part)), CHRF_ORDER, 1)
-        counts[part] = np.stack([produced, expected, matches], axis=-1)
-
-    thread_map(count, chunks(len(rows), SENTENCES_A_TASK), jobs)
-    return counts.reshape(len(rows), 3 * CHRF_ORDER)
-
-
-def chrf(sums: np.ndarray) -> np.ndarray:
-    """chrF2, 0 to 100, of summed statistics [..., 18], over the orders that both sides have."""
-    produced, expected, matches = sums[..., 0::3], sums[..., 1::3], sums[..., 2::3]
-    orders = np.sum((produced > 0) & (expected > 0), axis=-1)
-    precision = _ratio(_ratio(matches, produced).sum(axis=-1), orders)
-    recall = _ratio(_ratio(matches, expected).sum(axis=-1), orders)
-    weight = CHRF_BETA**2
-    return 100 * _ratio((1 + weight) * precision * recall, weight * precision + recall)
+"""One system's counts by the metric's key: [lines, counts]. A line with no reference has zeros."""
 
 
 class Metric(NamedTuple):
     name: str
-    score: Callable[[np.ndarray], np.ndarray]
+    statistics: Callable[[Pairing], np.ndarray]
+    """[hypotheses, counts]"""
+    score: Score
+    """On a scale of about 0 to 100, and finite also for sums of zeros."""
+    signature: Callable[[Scoring], str]
+    higher_is_better: bool = True
+    joins_references: bool = False
+    """Whether `statistics` takes several references. If not, each sentence's best one counts."""
+    minds_length: bool = False
+    """Whether output of the wrong length loses by itself. If not, tuning holds the length."""
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.higher_is_better else -1
+
+    def measure(self, pairing: Pairing) -> np.ndarray:
+        present = pairing.reference_lengths > 0
+        if self.joins_references:
+            counts = self.statistics(pairing)
+        elif len(pairing.references) == 1:
+            counts = self.statistics(pairing.by_reference[0])
+        else:
+            each = np.stack([self.statistics(one) for one in pairing.by_reference], axis=1)
+            best = np.where(present, self.sign * self.score(each), -np.inf).argmax(axis=1)
+            counts = each[np.arange(len(each)), best]
+        return counts * present.any(axis=1, keepdims=True)
 
 
-METRICS = {"bleu": Metric("BLEU", bleu), "chrf": Metric("chrF", chrf)}
+METRICS = {
+    "bleu": Metric(
+        "BLEU",
+        _bleu.bleu_statistics,
+        bleu,
+        bleu_signature,
+        joins_references=True,
+        minds_length=True,
+    ),
+    "chrf": Metric("chrF", chrf_statistics, chrf, chrf_signature),
+    "chrf++": Metric(
+        "chrF++", chrf_plus_statistics, chrf, partial(chrf_signature, word_order=WORD_ORDER)
+    ),
+    "ter": Metric(
+        "TER", ter_statistics, ter, ter_signature, higher_is_better=False, joins_references=True
+    ),
+}
 
 
-def sentence_statistics(
-    hypotheses: Corpus, references: Corpus, jobs: int | None = None
-) -> Statistics:
-    """The statistics of both metrics for tokenised text."""
-    return {
-        "bleu": bleu_statistics(hypotheses, references, jobs=jobs),
-        "chrf": chrf_statistics(hypotheses, references, jobs),
-    }
+def metric_key(name: str) -> str:
+    if name.lower() not in METRICS:
+        raise InputError(f"no metric is named '{name}'; {suggestion(name.lower(), METRICS)}")
+    return name.lower()
+
+
+def count_statistics(pairing: Pairing, keys: Iterable[str]) -> Statistics:
+    if pairing.scoring.lowercase:
+        pairing = pairing.mapped(lowercased)
+    return {key: METRICS[key].measure(pairing) for key in keys}
 
 
 def corpus_scores(statistics: Statistics) -> dict[str, float]:
     return {key: float(METRICS[key].score(rows.sum(axis=0))) for key, rows in statistics.items()}
 
 
-def signatures(tokenize: str = "none", lowercase: bool = False) -> dict[str, str]:
-    """The settings with which sacreBLEU gives the same scores, in its own notation."""
-    from sacrebleu import BLEU, CHRF
-
-    one_reference = [["a"]]
-    metrics = {
-        "bleu": BLEU(lowercase, tokenize=tokenize, references=one_reference),
-        "chrf": CHRF(CHRF_ORDER, 0, CHRF_BETA, lowercase, references=one_reference),
+def length_ratios(statistics: Statistics) -> dict[str, float]:
+    """The output over the reference: in letters as chrF counts them, and in BLEU's words."""
+    letters, words = statistics["chrf"].sum(axis=0), statistics["bleu"].sum(axis=0)
+    return {
+        "letters": float(ratio(letters[0], letters[1])),
+        "words": float(ratio(words[LENGTH], words[REFERENCE_LENGTH])),
     }
-    return {key: str(metric.get_signature()) for key, metric in metrics.items()}
 
 
-def _parallel_rows(hypotheses: Corpus, references: Corpus) -> np.ndarray:
-    check_parallel(("the reference", references), ("the translation", hypotheses))
-    return np.arange(len(references))
+def bleu_statistics(
+    hypotheses: Corpus, references: Corpus, rows: np.ndarray | None = None, jobs: int | None = None
+) -> np.ndarray:
+    rows = np.arange(len(references)) if rows is None else rows
+    return METRICS["bleu"].measure(Pairing(hypotheses, (references,), rows, jobs=jobs))
 
 
-def _ratio(above: np.ndarray, below: np.ndarray, undefined: float = 0.0) -> np.ndarray:
-    return np.divide(above, below, out=np.full(np.shape(below), undefined), where=below > 0)
+def signatures() -> dict[str, str]:
+    return {key: f"nrefs:1|{metric.signature(Scoring())}" for key, metric in METRICS.items()}

@@ -1,48 +1,38 @@
-"""Is a difference more than chance? Wilcoxon on blocks, the paired bootstrap, Holm's correction.
+"""Is a difference more than chance? The paired bootstrap, approximate randomisation, Wilcoxon's
+test on blocks, and Holm's correction.
 
 A system is a list of runs, one for each tuning seed, and its score is the mean of theirs.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.evaluate.metrics import METRICS, Statistics
+from smt_morph.evaluate.difference import LEVEL, Difference
+from smt_morph.evaluate.metrics import METRICS, Score, Statistics
+from smt_morph.evaluate.settings import Side
 from smt_morph.support.errors import InputError
-from smt_morph.support.storage import stored
 from smt_morph.support.threads import chunks, thread_map
 
 BLOCKS = 10
 RESAMPLES = 1000
-LEVEL = 0.05
 DRAWS_A_TASK = 1 << 21
 DECIMALS = 9
 """Differences are rounded to this, so that the order of a sum neither makes nor breaks a tie."""
 
-Score = Callable[[np.ndarray], np.ndarray]
-"""From summed statistics [..., counts] to scores [...]."""
+Draw = Callable[[np.random.Generator, int, int], np.ndarray]
+"""How often each sentence counts: [resamples, sentences], given those two numbers."""
 
 
-@stored("difference")
-class Difference(NamedTuple):
-    """A system against a baseline on one metric. All p-values are one-sided."""
+class _Sums(NamedTuple):
+    """A system's statistics for one metric, each [runs, sums, counts]."""
 
-    baseline: float
-    system: float
-    difference: float
-    low: float
-    """With `high`, the difference's 95% percentile interval under the paired bootstrap."""
-    high: float
-    wilcoxon_p: float
-    """Small if the system is better than the baseline."""
-    wilcoxon_p_worse: float
-    bootstrap_p: float
-    bootstrap_p_worse: float
-
-    def p(self, test: str) -> float:
-        """The p of "wilcoxon" or "bootstrap" in the direction in which the scores differ."""
-        return getattr(self, f"{test}_p_worse" if self.difference < 0 else f"{test}_p")
+    whole: np.ndarray
+    blocks: np.ndarray
+    resampled: np.ndarray
+    swapped: np.ndarray
+    """Over random halves of the sentences."""
 
 
 def block_offsets(sentences: int, blocks: int = BLOCKS) -> np.ndarray:
@@ -74,22 +64,26 @@ def wilcoxon(differences: Sequence[float] | np.ndarray) -> float:
     return min(1.0, float(chance_of_sum[doubled_ranks[signed > 0].sum() :].sum()))
 
 
+def with_replacement(random: np.random.Generator, resamples: int, sentences: int) -> np.ndarray:
+    times_drawn = np.empty((resamples, sentences))
+    for row in times_drawn:
+        row[:] = np.bincount(random.integers(sentences, size=sentences), minlength=sentences)
+    return times_drawn
+
+
+def by_coin(random: np.random.Generator, resamples: int, sentences: int) -> np.ndarray:
+    return random.integers(2, size=(resamples, sentences), dtype=np.bool_).astype(np.float64)
+
+
 def resampled_sums(
-    statistics: np.ndarray, resamples: int = RESAMPLES, seed: int = 0, jobs: int | None = None
+    rows: np.ndarray, draw: Draw, resamples: int = RESAMPLES, seed: int = 0, jobs: int | None = None
 ) -> np.ndarray:
-    """Sums [resamples, ...] of rows of `statistics` [sentences, ...] drawn with replacement."""
-    sentences = len(statistics)
-    columns = statistics.reshape(sentences, -1).astype(np.float64)
+    """[resamples, counts]: sums of the `rows` that are drawn."""
 
     def sums(chunk: tuple[int, int]) -> np.ndarray:
-        random = np.random.default_rng([seed, chunk[0]])
-        times_drawn = np.empty((chunk[1] - chunk[0], sentences))
-        for row in times_drawn:
-            row[:] = np.bincount(random.integers(sentences, size=sentences), minlength=sentences)
-        return times_drawn @ columns
+        return draw(np.random.default_rng([seed, chunk[0]]), chunk[1] - chunk[0], len(rows)) @ rows
 
-    parts = thread_map(sums, chunks(resamples, max(16, DRAWS_A_TASK // sentences)), jobs)
-    return np.concatenate(parts).reshape(resamples, *statistics.shape[1:])
+    return np.vstack(thread_map(sums, chunks(resamples, max(16, DRAWS_A_TASK // len(rows))), jobs))
 
 
 def paired_tests(
@@ -99,61 +93,113 @@ def paired_tests(
     resamples: int = RESAMPLES,
     blocks: int = BLOCKS,
     jobs: int | None = None,
+    side: Side = "two-sided",
+    lower_is_better: Collection[str] = (),
 ) -> list[dict[str, Difference]]:
     """Each system after the first against the first, by any scores of statistics that add up.
 
-    One set of resamples serves all systems, seeds and metrics.
+    One set of resamples serves all systems, seeds and metrics. Lines of zeros are left out.
     """
-    parts = [run[key] for runs in systems for run in runs for key in scores]
-    rows = np.hstack(parts)
-    in_blocks = np.add.reduceat(rows, block_offsets(len(rows), blocks)[:-1], dtype=np.float64)
-    resampled = resampled_sums(rows, resamples, seed, jobs)
-    sums = np.vstack([in_blocks.sum(axis=0), in_blocks, resampled])
-    columns = iter(np.split(sums, np.cumsum([part.shape[1] for part in parts]), axis=1))
-    baseline, *others = (
-        np.mean([[score(next(columns)) for score in scores.values()] for _ in runs], axis=0)
-        for runs in systems
+    parts = [run[key] for runs in systems for key in scores for run in runs]
+    rows = np.hstack(parts, dtype=np.float64)
+    rows = rows[rows.any(axis=1)]
+    sums = np.vstack(
+        [
+            rows.sum(axis=0),
+            np.add.reduceat(rows, block_offsets(len(rows), blocks)[:-1]),
+            resampled_sums(rows, with_replacement, resamples, seed, jobs),
+            resampled_sums(rows, by_coin, resamples, seed, jobs),
+        ]
     )
+    columns = iter(np.split(sums, np.cumsum([part.shape[1] for part in parts]), axis=1))
+
+    def next_sums(runs: Sequence[Statistics]) -> _Sums:
+        own = np.stack([next(columns) for _ in runs])
+        return _Sums(*np.split(own, np.cumsum([1, blocks, resamples]), axis=1))
+
+    baseline, *others = ({key: next_sums(runs) for key in scores} for runs in systems)
     return [
-        {key: _difference(old, new, blocks) for key, old, new in zip(scores, baseline, other)}
+        {
+            key: _difference(baseline[key], other[key], score, key not in lower_is_better, side)
+            for key, score in scores.items()
+        }
         for other in others
     ]
 
 
-def _difference(baseline: np.ndarray, system: np.ndarray, blocks: int) -> Difference:
-    """From two systems' scores on the whole test set, then on each block, then on each resample."""
-    whole, in_blocks, resampled = np.split(np.round(system - baseline, DECIMALS), [1, 1 + blocks])
+def _difference(old: _Sums, new: _Sums, score: Score, higher: bool, side: Side) -> Difference:
+    def change(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+        return np.round(score(after).mean(axis=0) - score(before).mean(axis=0), DECIMALS)
+
+    def share(hits: np.ndarray) -> float:
+        return (int(hits.sum()) + 1) / (len(hits) + 1)
+
+    whole, in_blocks, resampled = map(change, old[:3], new[:3])
+    # Each run of one system trades its half with each run of the other.
+    traded = new.swapped[None] - old.swapped[:, None]
+    pairs = old.whole[:, None] + traded, new.whole[None] - traded
+    by_chance = change(*(sums.reshape(-1, *traded.shape[2:]) for sums in pairs))
     low, high = np.quantile(resampled, [LEVEL / 2, 1 - LEVEL / 2]).tolist()
+    sign = 1 if higher else -1
     return Difference(
-        baseline=float(baseline[0]),
-        system=float(system[0]),
-        difference=float(whole[0]),
+        baseline=score(old.whole).mean(),
+        system=score(new.whole).mean(),
+        difference=whole[0],
         low=low,
         high=high,
-        wilcoxon_p=wilcoxon(in_blocks),
-        wilcoxon_p_worse=wilcoxon(-in_blocks),
-        bootstrap_p=(int(np.sum(resampled <= 0)) + 1) / (len(resampled) + 1),
-        bootstrap_p_worse=(int(np.sum(resampled >= 0)) + 1) / (len(resampled) + 1),
+        higher_is_better=higher,
+        side=side,
+        wilcoxon_p=wilcoxon(sign * in_blocks),
+        wilcoxon_p_worse=wilcoxon(-sign * in_blocks),
+        bootstrap_p=share(sign * resampled <= 0),
+        bootstrap_p_worse=share(sign * resampled >= 0),
+        randomization_p=share(sign * by_chance >= sign * whole),
+        randomization_p_worse=share(sign * by_chance <= sign * whole),
     )
 
 
-TRANSLATION_SCORES: dict[str, Score] = {key: metric.score for key, metric in METRICS.items()}
+def metric_tests(
+    systems: Sequence[Sequence[Statistics]],
+    seed: int = 0,
+    resamples: int = RESAMPLES,
+    blocks: int = BLOCKS,
+    jobs: int | None = None,
+    side: Side = "two-sided",
+) -> list[dict[str, Difference]]:
+    """`paired_tests` by each metric of which all the systems have statistics."""
+    shared = [key for key in systems[0][0] if all(key in run for runs in systems for run in runs)]
+    scores = {key: METRICS[key].score for key in shared}
+    lower = [key for key in shared if not METRICS[key].higher_is_better]
+    return paired_tests(systems, scores, seed, resamples, blocks, jobs, side, lower)
 
 
 def compare_systems(
-    baseline: Sequence[Statistics], system: Sequence[Statistics], seed: int = 0
+    baseline: Sequence[Statistics],
+    system: Sequence[Statistics],
+    seed: int = 0,
+    side: Side = "two-sided",
 ) -> dict[str, Difference]:
-    """The differences in BLEU and chrF between two systems, each given as its seeds' statistics."""
-    return paired_tests([baseline, system], TRANSLATION_SCORES, seed)[0]
+    """The differences between two systems, each given as its seeds' statistics."""
+    return metric_tests([baseline, system], seed, side=side)[0]
+
+
+def corrected(family: Sequence[dict[str, Difference]]) -> list[dict[str, Difference]]:
+    """The same differences with `holm_p`, for each metric that several of them have."""
+    found = [dict(member) for member in family]
+    for key in {key for member in found for key in member}:
+        members = [member for member in found if key in member]
+        for member, p in zip(members, holm([member[key].p_value for member in members])):
+            member[key] = member[key].model_copy(update={"holm_p": p if members[1:] else None})
+    return found
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's step-down correction of a family of p-values, in their order."""
     order = np.argsort(p_values)
-    corrected = np.empty(len(order))
+    adjusted = np.empty(len(order))
     scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
-    corrected[order] = np.minimum(np.maximum.accumulate(scaled), 1)
-    return corrected.tolist()
+    adjusted[order] = np.minimum(np.maximum.accumulate(scaled), 1)
+    return adjusted.tolist()
 
 
 def spread(values: Sequence[float]) -> tuple[float, float]:

@@ -85,5 +85,5 @@ def test_kinds(word, kind):
 def test_base_forms_forgive_endings():
     reference = Corpus.from_lines(["ministrarna talade om förslagen i dag"])
     translation = Corpus.from_lines(["ministern talar om förslaget i dag"])
-    assert base_form_bleu(translation, reference, "sv") == pytest.approx(100)
-    assert base_form_bleu(translation, reference, "xx") is None
+    assert base_form_bleu(translation, [reference], "sv") == pytest.approx(100)
+    assert base_form_bleu(translation, [reference], "xx") is None

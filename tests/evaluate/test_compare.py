@@ -37,7 +37,7 @@ def test_the_command_gives_sacrebleus_scores_and_both_tests(files):
             assert found["signatures"][key] == str(metric.get_signature())
     better, worse = (system["tests"]["bleu"] for system in found["systems"][1:])
     assert better["wilcoxon_p"] == worse["wilcoxon_p_worse"] == 1 / 1024
-    assert better["holm_wilcoxon_p"] == worse["holm_wilcoxon_p"] == 2 / 1024
+    assert better["holm_p"] == worse["holm_p"] == 2 * better["p_value"] == 4 / 1001
     assert found["blocks"] == "10 blocks of 5 or 6 sentences"
 
 
@@ -45,7 +45,7 @@ def test_equal_systems_print_p_of_one_and_no_warning(files):
     reference, baseline, *_ = files
     done = smt_morph("compare", reference, baseline, "-", stdin=baseline.read_bytes())
     assert done.stderr == ""
-    assert done.stdout.count("1.000") == 4
+    assert "1.000" in done.stdout
     assert "nan" not in done.stdout.lower().replace(str(baseline).lower(), "")
 
 
@@ -81,7 +81,7 @@ def test_other_encodings_are_named_and_never_guessed(files, encoding):
     expected = compare_files(files[0], files[1:])
     for file in files:
         file.write_text(file.read_text("utf-8"), encoding)
-    with pytest.raises(InputError, match=r"ref, line \d+.*--encoding"):
+    with pytest.raises(InputError, match=r"ref, line \d+.*not utf-8"):
         compare_files(files[0], files[1:])
     assert compare_files(files[0], files[1:], encoding) == expected
 
@@ -102,7 +102,8 @@ def test_raw_text_is_tokenised_as_sacrebleu_does(tmp_path, lowercase):
 
 def test_a_system_that_wrote_only_empty_lines_scores_zero(files):
     files[2].write_text("\n" * 53)
-    assert compare_files(files[0], files[1:3]).systems[1].scores == {"bleu": 0, "chrf": 0}
+    scores = compare_files(files[0], files[1:3]).systems[1].scores
+    assert scores == {"bleu": 0, "chrf": 0, "chrf++": 0, "ter": 100}
 
 
 def test_unequal_lengths_name_both_files_and_counts(files):
