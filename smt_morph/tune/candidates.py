@@ -1,4 +1,4 @@
-"""What tuning knows of the development set: translations as features and BLEU statistics."""
+"""What tuning knows of the development set: translations as features and statistics."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,27 +6,46 @@ from dataclasses import dataclass
 import numpy as np
 
 from smt_morph.corpus.parallel import Bitext
+from smt_morph.corpus.text import Corpus
 from smt_morph.decode.decoder import decode
 from smt_morph.decode.model import Model
 from smt_morph.decode.settings import SearchSettings
-from smt_morph.evaluate.metrics import BLEU_ORDER, bleu, bleu_statistics
+from smt_morph.evaluate.bleu import MATCHES as MATCHES
+from smt_morph.evaluate.bleu import REFERENCE_LENGTH as REFERENCE_LENGTH
+from smt_morph.evaluate.bleu import TOTALS as TOTALS
 from smt_morph.phrases.table import PhraseTable
+from smt_morph.support.graph import splittable
 from smt_morph.support.jit import inline, kernel
 from smt_morph.support.ragged import join_offsets, offsets_of, row_of_items
 from smt_morph.support.storage import stored
+from smt_morph.tune.objective import Objective
 
-LENGTH, REFERENCE_LENGTH, MATCHES, TOTALS = 0, 1, 2, 2 + BLEU_ORDER
-"""The columns of BLEU's statistics."""
+ON_BLEU = Objective()
 
 
 @stored("tuning-candidates")
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """Sentence `n` has the translations from `offsets[n]` to the next."""
+    """Sentence `n` has the translations from `offsets[n]` to the next, and at least one."""
 
     offsets: np.ndarray
     features: np.ndarray  # float32
-    statistics: np.ndarray  # int32
+    statistics: np.ndarray  # float32, the objective's
+    objective: Objective = ON_BLEU
+
+    @classmethod
+    def of(
+        cls,
+        offsets: np.ndarray,
+        features: np.ndarray,
+        words: Corpus,
+        references: Corpus,
+        objective: Objective,
+        jobs: int | None = None,
+    ) -> "Candidates":
+        """Any lists: `features` and `words` have a row a translation, `references` a sentence."""
+        statistics = objective.statistics(words, references, row_of_items(offsets), jobs)
+        return cls(offsets, np.ascontiguousarray(features, np.float32), statistics, objective)
 
     @classmethod
     def concatenate(cls, parts: Sequence["Candidates"]) -> "Candidates":
@@ -35,6 +54,7 @@ class Candidates:
             join_offsets([part.offsets for part in parts]),
             np.concatenate([part.features for part in parts]),
             np.concatenate([part.statistics for part in parts]),
+            parts[0].objective,
         )
 
     @classmethod
@@ -46,20 +66,27 @@ class Candidates:
         projection = every.features @ np.random.default_rng(0).random(every.features.shape[1])
         distinct = np.unique(sentences + np.round(projection, 7) % 1, return_index=True)[1]
         offsets = offsets_of(np.bincount(sentences[distinct]))
-        return cls(offsets, every.features[distinct], every.statistics[distinct])
+        return cls(offsets, every.features[distinct], every.statistics[distinct], every.objective)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def first_bleu(self) -> float:
-        """The BLEU of each sentence's first translation, which is the decoder's choice."""
-        return float(bleu(self.statistics[self.offsets[:-1]].sum(axis=0)))
+    def sums(self, chosen: np.ndarray) -> np.ndarray:
+        return self.statistics[chosen].sum(axis=0, dtype=np.float64)
 
-    def bleu_with(self, weights: np.ndarray) -> float:
-        """The BLEU of the translations that `weights` rank highest."""
-        return float(bleu(self.statistics[_best(self.offsets, self.features, weights)].sum(axis=0)))
+    def best(self, weights: np.ndarray) -> np.ndarray:
+        """The translation of each sentence that `weights` rank highest."""
+        return _best(self.offsets, self.features, weights)
+
+    def first_score(self) -> float:
+        """The objective for each sentence's first translation, which is the decoder's choice."""
+        return float(self.objective.score(self.sums(self.offsets[:-1])))
+
+    def score_with(self, weights: np.ndarray) -> float:
+        return float(self.objective.score(self.sums(self.best(weights))))
 
 
+@splittable(2, Candidates.concatenate)
 def list_candidates(
     model: Model,
     weights: np.ndarray,
@@ -67,13 +94,13 @@ def list_candidates(
     search: SearchSettings,
     nbest: int,
     supplement: PhraseTable | None = None,
+    objective: Objective = ON_BLEU,
     jobs: int | None = None,
 ) -> Candidates:
     """Decode `dev`, whose source is in the model's units and whose target is in words."""
     lists = decode(model, weights, dev.source, search, nbest, supplement, jobs)
     words = model.join(lists.target)
-    statistics = bleu_statistics(words, dev.target, row_of_items(lists.offsets), jobs)
-    return Candidates(lists.offsets, lists.features.astype(np.float32), statistics)
+    return Candidates.of(lists.offsets, lists.features, words, dev.target, objective, jobs)
 
 
 @inline
@@ -82,16 +109,6 @@ def model_score(features: np.ndarray, candidate: int, weights: np.ndarray) -> fl
     for column in range(len(weights)):
         score += weights[column] * features[candidate, column]
     return score
-
-
-@inline
-def smooth_log_bleu(sums: np.ndarray) -> float:
-    """BLEU's logarithm for kernels, which must compare also sums that have no matches."""
-    precision = 1.0
-    for order in range(BLEU_ORDER):
-        precision *= (sums[MATCHES + order] + 1e-3) / (sums[TOTALS + order] + 1e-3)
-    brevity = min(0.0, 1 - sums[REFERENCE_LENGTH] / (sums[LENGTH] + 1e-3))
-    return np.log(precision) / BLEU_ORDER + brevity
 
 
 @kernel

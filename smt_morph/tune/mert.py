@@ -1,13 +1,11 @@
-"""Minimum error rate training (Och 2003): exact line searches on corpus BLEU.
+"""Minimum error rate training (Och 2003): exact line searches on the corpus's score.
 
 A search looks no further than `REACH` from where it stands. Far from the weights that made the
-lists, a high BLEU on them says little about what the decoder would find.
+lists, a high score on them says little about what the decoder would find.
 """
 
 import numpy as np
 
-from smt_morph.decode.model import TUNED
-from smt_morph.evaluate.metrics import bleu
 from smt_morph.support.jit import kernel
 from smt_morph.tune.candidates import Candidates, model_score
 
@@ -16,25 +14,27 @@ REACH = 0.1
 """As a share of the weights' length."""
 
 
-def mert(pool: Candidates, weights: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Search along each feature and as many random directions, several times over."""
-    reach, size = REACH * np.linalg.norm(weights[TUNED]), len(weights[TUNED])
+def mert(
+    pool: Candidates, weights: np.ndarray, tuned: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """Search along each column of `tuned` and as many random directions, several times over."""
+    reach, size = REACH * np.linalg.norm(weights[tuned]), len(tuned)
     for _ in range(SWEEPS):
         for way in random.permutation(np.vstack([np.eye(size), random.normal(size=(size, size))])):
             direction = np.zeros(len(weights))
-            direction[TUNED] = reach * way / np.linalg.norm(way)
+            direction[tuned] = reach * way / np.linalg.norm(way)
             weights = weights + best_step(pool, weights, direction) * direction
     return weights
 
 
 def best_step(pool: Candidates, weights: np.ndarray, direction: np.ndarray) -> float:
-    """The step from -1 to 1 along `direction` that gives the highest BLEU; 0 if that does."""
+    """The step from -1 to 1 along `direction` that gives the highest score; 0 if that does."""
     first, steps, changes = _envelopes(pool.offsets, pool.features, weights, direction)
     order = np.argsort(steps, kind="stable")
     differences = pool.statistics[changes[order, 1]] - pool.statistics[changes[order, 0]]
-    scores = bleu(np.cumsum(np.vstack([pool.statistics[first].sum(axis=0), differences]), axis=0))
+    scores = pool.objective.score(np.cumsum(np.vstack([pool.sums(first), differences]), axis=0))
     edges = np.concatenate([[-1.0], steps[order], [1.0]])
-    scores[np.diff(edges) < 1e-9] = -1
+    scores[np.diff(edges) < 1e-9] = -np.inf
     best = int(np.argmax(scores))
     if scores[best] <= scores[np.searchsorted(edges, 0.0, side="right") - 1]:
         return 0.0

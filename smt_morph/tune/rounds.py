@@ -1,19 +1,18 @@
 """Tuning as stages: decode, optimise on all the lists so far, and keep the best round."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.decode.model import DISTORTION, TABLE, TOKENS, TUNED, Model
 from smt_morph.decode.settings import SearchSettings
+from smt_morph.evaluate.metrics import METRICS
 from smt_morph.phrases.table import PhraseTable
 from smt_morph.support.graph import Stage, stage
 from smt_morph.support.progress import log
 from smt_morph.tune.candidates import Candidates, list_candidates
-from smt_morph.tune.expected_bleu import maximise_expected_bleu
-from smt_morph.tune.mert import mert
-from smt_morph.tune.mira import mira
+from smt_morph.tune.optimise import optimise
 from smt_morph.tune.settings import TuningSettings
 
 JITTER = 0.2
@@ -25,6 +24,29 @@ the penalties for reordering. One list holds little variety in length or order, 
 that has never seen an overlong translation leaps to weights that make nothing else."""
 
 
+Weights = Stage[np.ndarray]
+
+
+def plan_rounds(
+    name: str,
+    first: Sequence[Weights],
+    rounds: int,
+    decode: Callable[[str, Weights, int], Stage[Candidates]],
+    optimise: Callable[[list[Stage[Candidates]], list[Weights], int], Weights],
+) -> Weights:
+    """Any engine's tuned weights. The `first` weights are decoded as round 0.
+
+    `decode` gets a label, weights and the round; `optimise` gets the lists so far, the weights that
+    made them, and the round.
+    """
+    tried = list(first)
+    lists = [decode(f"probe {number}", weights, 0) for number, weights in enumerate(first, 1)]
+    for number in range(1, rounds + 1):
+        tried.append(optimise(lists.copy(), tried.copy(), number))
+        lists.append(decode(str(number), tried[-1], number))
+    return stage(f"tuning {name}: best round", best_weights, lists, tried)
+
+
 def plan_tuning(
     name: str,
     model: Model | Stage[Model],
@@ -33,28 +55,24 @@ def plan_tuning(
     search: SearchSettings,
     settings: TuningSettings,
     seed: int,
-) -> Stage[np.ndarray]:
-    """The tuned weights. The source of `dev` is in the model's units, and its target in words."""
+) -> Weights:
+    """The built-in engine's. The source of `dev` is in the model's units, its target in words."""
     if not settings.rounds:
         return stage(f"untuned weights {name}", starting_weights, model, None)
     search = search.model_copy(update={"beam": settings.beam})
-    tried: list[Stage[np.ndarray]] = []
-    lists: list[Stage[Candidates]] = []
-
-    def try_weights(label: str, weights: Stage[np.ndarray], nbest: int) -> None:
-        decoding = model, weights, dev, search, nbest, supplement
-        tried.append(weights)
-        lists.append(stage(f"tuning {name}: decoding {label}", list_candidates, *decoding))
-
     start = stage(f"starting weights {name}", starting_weights, model, seed)
-    for number, probe in enumerate(PROBES, 1):
-        weights = stage(f"probing weights {name}", probing_weights, start, *probe)
-        try_weights(f"probe {number}", weights, settings.nbest // 2)
-    for number in range(1, settings.rounds + 1):
-        optimising = lists.copy(), tried.copy(), start, settings.method, (seed, number)
-        weights = stage(f"tuning {name}: optimising {number}", next_weights, *optimising)
-        try_weights(str(number), weights, settings.nbest if number < settings.rounds else 1)
-    return stage(f"tuning {name}: best round", best_weights, lists, tried)
+    probes = [stage(f"probing weights {name}", probing_weights, start, *probe) for probe in PROBES]
+
+    def decoding(label: str, weights: Weights, number: int) -> Stage[Candidates]:
+        nbest = {0: settings.nbest // 2, settings.rounds: 1}.get(number, settings.nbest)
+        arguments = model, weights, dev, search, nbest, supplement, settings.objective
+        return stage(f"tuning {name}: decoding {label}", list_candidates, *arguments)
+
+    def optimising(lists: list[Stage[Candidates]], tried: list[Weights], number: int) -> Weights:
+        arguments = lists, tried, start, settings.resolved().method, (seed, number)
+        return stage(f"tuning {name}: optimising {number}", next_weights, *arguments)
+
+    return plan_rounds(name, probes, settings.rounds, decoding, optimising)
 
 
 def starting_weights(model: Model, seed: int | None) -> np.ndarray:
@@ -79,18 +97,20 @@ def next_weights(
     method: str,
     seed: tuple[int, int],
 ) -> np.ndarray:
-    pool, weights = Candidates.pool(lists), tried[_best_round(lists)]
-    if method == "expected-bleu":
-        return maximise_expected_bleu(pool, weights, start, seed[1])
-    return (mira if method == "mira" else mert)(pool, weights, np.random.default_rng(seed))
+    """A step from the best round so far. The length penalty is not pulled towards `start`, since it
+    differs from one pair of languages to the next."""
+    columns = np.arange(len(start))
+    masks = np.isin(columns, columns[TUNED]), columns == TOKENS
+    return optimise(Candidates.pool(lists), tried[_best_round(lists)], method, seed, start, *masks)
 
 
 def best_weights(lists: Sequence[Candidates], tried: Sequence[np.ndarray]) -> np.ndarray:
-    """The weights whose decoding of the development set had the highest BLEU."""
-    scores = " ".join(f"{decoded.first_bleu():.2f}" for decoded in lists)
-    log.info("development BLEU by round: %s", scores)
+    """The weights whose decoding of the development set did best by the objective."""
+    objective = lists[0].objective
+    scores = ", ".join(objective.describe(found.sums(found.offsets[:-1])) for found in lists)
+    log.info("development %s by round: %s", METRICS[objective.metric].name, scores)
     return tried[_best_round(lists)]
 
 
 def _best_round(lists: Sequence[Candidates]) -> int:
-    return int(np.argmax([decoded.first_bleu() for decoded in lists]))
+    return int(np.argmax([decoded.first_score() for decoded in lists]))

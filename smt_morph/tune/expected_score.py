@@ -1,4 +1,4 @@
-"""Tuning by gradient: maximise the BLEU of the expected statistics (Rosti and others 2010).
+"""Tuning by gradient: maximise the score of the expected statistics (Rosti and others 2010).
 
 Each sentence's translations are weighed by the softmax of their model scores. The objective is
 smooth, so unlike MERT it cannot leap to weights that the lists say nothing about.
@@ -6,62 +6,72 @@ smooth, so unlike MERT it cannot leap to weights that the lists say nothing abou
 
 import numpy as np
 
-from smt_morph.decode.model import TOKENS, TUNED
-from smt_morph.evaluate.metrics import BLEU_ORDER
+from smt_morph.evaluate.bleu import BLEU_ORDER, LENGTH, MATCHES, REFERENCE_LENGTH, TOTALS
 from smt_morph.support.jit import kernel
-from smt_morph.tune.candidates import (
-    LENGTH,
-    MATCHES,
-    REFERENCE_LENGTH,
-    TOTALS,
-    Candidates,
-    model_score,
-)
+from smt_morph.tune.candidates import Candidates, model_score
 
 PULL_TO_PRIOR = 2.0
-"""On all weights but the length penalty's, which differs from one pair of languages to the next."""
 FIRST_CAUTION, CAUTION_DECAY = 25.0, 0.35
 """The price of leaving the last weights. It falls as the rounds add lists to rely on."""
 ITERATIONS = 25
+POINTS = 10.0
+"""The points of another metric that weigh as much against those prices as 1 in BLEU's logarithm."""
 BREVITY_SHARPNESS = 200.0
 """The brevity penalty's corner is rounded over about the inverse of this in length ratio."""
 NEGLIGIBLE = -12.0
 """Translations this far below a sentence's best, in log-probability, are given no share."""
 
 
-def maximise_expected_bleu(
-    pool: Candidates, weights: np.ndarray, prior: np.ndarray, round_number: int
+def maximise_expected_score(
+    pool: Candidates,
+    weights: np.ndarray,
+    tuned: np.ndarray,
+    prior: np.ndarray,
+    pulled: np.ndarray,
+    round_number: int,
 ) -> np.ndarray:
-    """Better weights, near both `weights` and `prior`. Rounds count from 1."""
+    """Better values for the columns `tuned`: near `weights`, and near `prior` where `pulled`."""
     from scipy.optimize import minimize  # slow to import
 
-    fixed, caution = weights[: TUNED.start], FIRST_CAUTION * CAUTION_DECAY ** (round_number - 1)
+    caution = FIRST_CAUTION * CAUTION_DECAY ** (round_number - 1)
 
-    def loss(tuned: np.ndarray) -> tuple[float, np.ndarray]:
-        value, gradient = expected_log_bleu(pool, np.concatenate([fixed, tuned]))
-        strayed, moved = tuned - prior[TUNED], tuned - weights[TUNED]
-        strayed[TOKENS - TUNED.start] = 0
+    def with_values(values: np.ndarray) -> np.ndarray:
+        changed = weights.copy()
+        changed[tuned] = values
+        return changed
+
+    def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
+        value, gradient = expected_score(pool, with_values(values))
+        strayed, moved = (values - prior[tuned]) * pulled[tuned], values - weights[tuned]
         penalty = (PULL_TO_PRIOR * strayed @ strayed + caution * moved @ moved) / 2
         slope = PULL_TO_PRIOR * strayed + caution * moved
-        return penalty - len(pool) * value, slope - len(pool) * gradient[TUNED]
+        return penalty - len(pool) * value, slope - len(pool) * gradient[tuned]
 
     limit = {"maxiter": ITERATIONS}
-    found = minimize(loss, weights[TUNED], jac=True, method="L-BFGS-B", options=limit)
-    return np.concatenate([fixed, found.x])
+    return with_values(minimize(loss, weights[tuned], jac=True, method="L-BFGS-B", options=limit).x)
 
 
-def expected_log_bleu(pool: Candidates, weights: np.ndarray) -> tuple[float, np.ndarray]:
+def expected_score(pool: Candidates, weights: np.ndarray) -> tuple[float, np.ndarray]:
     """The objective and its gradient."""
     shares, sums = np.empty(len(pool.features)), np.full(pool.statistics.shape[1], 0.01)
     _expect(pool.offsets, pool.features, pool.statistics, weights, shares, sums)
+    if pool.objective.is_bleu:
+        value, slopes = _log_bleu(sums)
+    else:
+        points, slopes = pool.objective.tangent(sums)
+        value, slopes = points / POINTS, slopes / POINTS
+    return value, _covariance(pool.offsets, pool.features, pool.statistics, shares, slopes)
+
+
+def _log_bleu(sums: np.ndarray) -> tuple[float, np.ndarray]:
+    """With its slope in each sum."""
     matches, totals = sums[MATCHES:TOTALS], sums[TOTALS:]
     shortfall = BREVITY_SHARPNESS * (sums[REFERENCE_LENGTH] / sums[LENGTH] - 1)
     penalty = np.logaddexp(0, shortfall)
     slopes = np.zeros(len(sums))
     slopes[MATCHES:TOTALS], slopes[TOTALS:] = 1 / (BLEU_ORDER * matches), -1 / (BLEU_ORDER * totals)
     slopes[LENGTH] = np.exp(shortfall - penalty) * sums[REFERENCE_LENGTH] / sums[LENGTH] ** 2
-    gradient = _covariance(pool.offsets, pool.features, pool.statistics, shares, slopes)
-    return np.log(matches / totals).mean() - penalty / BREVITY_SHARPNESS, gradient
+    return np.log(matches / totals).mean() - penalty / BREVITY_SHARPNESS, slopes
 
 
 @kernel
