@@ -15,15 +15,15 @@ from benchmarks.stages import Stages
 from smt_morph.corpus.lines import read_lines, write_lines
 from smt_morph.corpus.text import Corpus, read_corpus
 from smt_morph.evaluate.metrics import bleu, bleu_statistics
-from smt_morph.moses import recipe as moses_recipe
 from smt_morph.moses.programs import Installation
-from smt_morph.moses.settings import MosesSettings
+from smt_morph.moses.recipe import plan_moses
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import Stage, stage
+from smt_morph.system.data import DataPlan, Side
+from smt_morph.system.plan import SystemPlan
 from smt_morph.system.preparation import Preparation
-from smt_morph.system.recipe import SystemPlan, plan_system
+from smt_morph.system.recipe import plan_builtin
 from smt_morph.system.settings import SystemSettings
-from smt_morph.system.text_plan import Side
 
 SEED = 0
 SHORT_SECONDS = 5.0
@@ -74,22 +74,24 @@ class Bench:
         texts = self.text(train, language), self.text("dev", language)
         return Side(language, Preparation(language), *texts)
 
-    def plan(self, units: str, train: str = "train", **changes: object) -> SystemPlan:
-        sides = self.side(self.source, train), self.side(self.target, train)
-        return plan_system(*sides, SystemSettings.parse({"units": units, **changes}), SEED)
+    def _data(self, settings: SystemSettings, train: str = "train") -> DataPlan:
+        return DataPlan.of(self.side(self.source, train), self.side(self.target, train), settings)
 
-    def moses_plan(self, units: str, **choices: object) -> moses_recipe.MosesPlan | None:
+    def plan(self, units: str, train: str = "train", **changes: object) -> SystemPlan:
+        settings = SystemSettings.parse({"units": units, **changes})
+        return plan_builtin(self._data(settings, train), settings, SEED)
+
+    def moses_plan(self, units: str, **choices: object) -> SystemPlan | None:
         """None if a program that it needs is absent."""
-        settings = MosesSettings.parse({"aligner": "fast_align", "decoder": "moses2", **choices})
-        if {"moses", settings.aligner} & set(self.without):
+        moses = {"aligner": "fast_align", "decoder": "moses2", **choices}
+        if {"moses", moses["aligner"]} & set(self.without):
             return None
+        settings = SystemSettings.parse({"units": units, "engine": "moses", "moses": moses})
         try:
-            return moses_recipe.plan_system(
-                self.side(self.source),
-                self.side(self.target),
-                SystemSettings.parse({"units": units}),
-                SEED,
+            return plan_moses(
+                self._data(settings),
                 settings,
+                SEED,
                 self.moses_root,
                 lambda step: str(self.work / "logs" / f"{step}.log"),
             )

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from benchmarks.measure import Usage, in_fresh_process, measuring, measuring_programs
-from smt_morph.moses import recipe as _  # noqa: F401 (a worker must know every stored class)
 from smt_morph.support.graph import Stage, substitute
 from smt_morph.support.storage import load, save
 from smt_morph.workflow.nodes import Graph, Node

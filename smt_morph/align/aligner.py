@@ -1,5 +1,8 @@
 """Word alignment: candidate links, two models trained to agree, and symmetrisation."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
 from smt_morph.align.candidates import (
@@ -17,8 +20,9 @@ from smt_morph.align.settings import AlignmentSettings
 from smt_morph.align.spelling import LetterPairs, letter_pairs, likeness
 from smt_morph.align.symmetrise import symmetrise
 from smt_morph.align.training import train_partners
+from smt_morph.corpus.lines import Lines
 from smt_morph.corpus.parallel import Bitext
-from smt_morph.corpus.text import Corpus
+from smt_morph.corpus.text import Corpus, as_corpus
 from smt_morph.support.ragged import offsets_of, places_in_rows, row_of_items
 from smt_morph.support.threads import chunks, thread_map
 
@@ -26,8 +30,8 @@ _ENTRIES_A_CHUNK = 50_000
 
 
 def align(
-    bitext: Bitext,
-    settings: AlignmentSettings | None = None,
+    bitext: Bitext | tuple[Corpus | Lines, Corpus | Lines],
+    settings: AlignmentSettings | Mapping[str, Any] | None = None,
     seed: int = 0,
     guide: Alignment | None = None,
     jobs: int | None = None,
@@ -36,7 +40,8 @@ def align(
 
     Nothing here is random, so every `seed` gives the same result.
     """
-    settings = settings or AlignmentSettings()
+    settings = AlignmentSettings.of(settings)
+    bitext = bitext if isinstance(bitext, Bitext) else Bitext(*map(as_corpus, bitext))
     return symmetrise(
         *align_both_ways(bitext, settings, guide, jobs), settings.symmetrisation, jobs
     )

@@ -5,11 +5,10 @@ from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
-from smt_morph.corpus.lines import check_parallel, display_name, read_lines
+from smt_morph.corpus.lines import Lines, check_parallel, display_name, read_lines
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.support.errors import InputError
 from smt_morph.support.ragged import join_offsets, offsets_of, row_of_items, take_rows
@@ -67,6 +66,9 @@ class Alignment:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
+    def __repr__(self) -> str:
+        return f"<Alignment of {len(self):,} pairs with {len(self.source):,} links>"
+
     def transposed(self) -> "Alignment":
         """The same links, for the bitext with its sides exchanged."""
         return Alignment.of(self.target, self.source, self.offsets)
@@ -102,7 +104,7 @@ class Alignment:
             )
 
 
-def read_alignment(path: str | Path, bitext: Bitext, encoding: str = "utf-8") -> Alignment:
+def read_alignment(path: Lines, bitext: Bitext, encoding: str = "utf-8") -> Alignment:
     """A file of `source-target` links, one line for each pair of `bitext`."""
     alignment = Alignment.from_lines(read_lines(path, encoding), display_name(path))
     alignment.check_fits(bitext, display_name(path))

@@ -11,7 +11,7 @@ import numpy as np
 from smt_morph.canonical.enrichment import Enrichment, search_corpus_weight
 from smt_morph.canonical.lexicon import AnalysisLexicon
 from smt_morph.canonical.models import CanonicalModel
-from smt_morph.canonical.rows import Dataset
+from smt_morph.canonical.rows import Dataset, read_examples
 from smt_morph.canonical.seq2seq import Seq2SeqModel, learn_seq2seq
 from smt_morph.canonical.settings import (
     CanonicalSettings,
@@ -22,6 +22,7 @@ from smt_morph.canonical.settings import (
 )
 from smt_morph.canonical.tagger import TaggerModel, learn_tagger
 from smt_morph.canonical.word_lists import word_list
+from smt_morph.corpus.lines import Lines, is_path
 from smt_morph.corpus.text import Vocabulary
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import Stage, evaluate, stage
@@ -43,12 +44,12 @@ class Materials:
 
 
 def train_canonical(
-    train: Sequence[Dataset],
-    dev: Dataset | None = None,
-    settings: CanonicalSettings | None = None,
+    train: Sequence[Dataset | Lines] | Dataset | Lines,
+    dev: Dataset | Lines | None = None,
+    settings: CanonicalSettings | Mapping[str, Any] | None = None,
     seed: int = 0,
     unlabelled: Mapping[str, Vocabulary] | None = None,
-    checkpoints: Path | None = None,
+    checkpoints: str | Path | None = None,
     jobs: int | None = None,
 ) -> CanonicalModel:
     """A model for the task and language of `dev`, by default a tenth of the first training set.
@@ -56,11 +57,13 @@ def train_canonical(
     With `checkpoints`, training saves its state there, and resumes from what it finds there.
     """
     require_torch()
-    settings, whole = settings or TaggerSettings(), train
+    if not isinstance(settings, Seq2SeqSettings):
+        settings = TaggerSettings.of(settings)
+    train = whole = _datasets(train)
     if held_out := dev is None:
         first, dev = _hold_out(train[0], seed)
         train = [first, *train[1:]]
-    assert dev is not None
+    (dev,) = _datasets([dev])
     if not (isinstance(settings, Seq2SeqSettings) and settings.multilingual):
         train = [replace(data, language=dev.language) for data in train]
     elif dev.language not in {data.language for data in train}:
@@ -73,11 +76,21 @@ def train_canonical(
             log.warning(
                 "this system's network learns from %ss only; A to D learn both tasks", dev.task
             )
-    materials = Materials(train, [dev], unlabelled or {}, checkpoints)
+    materials = Materials(
+        train, [dev], unlabelled or {}, Path(checkpoints) if checkpoints else None
+    )
     model = evaluate(plan_model(materials, dev, settings, seed), jobs)
     if held_out and isinstance(model, TaggerModel):
         return replace(model, lexicon=AnalysisLexicon.of(whole, dev.task))
     return model
+
+
+def _datasets(given: Any) -> list[Dataset]:
+    """From one or several data sets, paths or lists of rows. Only a row holds a tab."""
+    given = [given] if isinstance(given, Dataset) or is_path(given) else list(given)
+    if not given or any(isinstance(item, str) and "\t" in item for item in given):
+        given = [given]
+    return [data if isinstance(data, Dataset) else read_examples(data) for data in given]
 
 
 def _hold_out(data: Dataset, seed: int) -> tuple[Dataset, Dataset]:

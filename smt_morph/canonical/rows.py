@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from smt_morph.canonical.settings import Task
-from smt_morph.corpus.lines import display_name, read_lines
+from smt_morph.corpus.lines import Lines, display_name, is_path, read_lines
 from smt_morph.corpus.text import Corpus
 from smt_morph.morphs.gold import read_gold
 from smt_morph.support.errors import InputError
@@ -45,6 +45,9 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.cells)
+
+    def __repr__(self) -> str:
+        return f"<Dataset of {len(self):,} {self.task}s>"
 
     def select(self, rows: np.ndarray) -> "Dataset":
         return replace(self, cells=self.cells.select(rows))
@@ -98,7 +101,7 @@ def output_rows(inputs: Iterable[str], analyses: Iterable[str]) -> list[str]:
     return [text and f"{text}\t{analysis}" for text, analysis in zip(inputs, analyses, strict=True)]
 
 
-def read_dataset(path: str | Path, encoding: str = "utf-8", task: Task | None = None) -> Dataset:
+def read_dataset(path: Lines, encoding: str = "utf-8", task: Task | None = None) -> Dataset:
     """The rows of a file, without its blank lines. A name like `ces.word.dev.tsv` gives the
     language."""
     rows = []
@@ -119,12 +122,13 @@ def read_dataset(path: str | Path, encoding: str = "utf-8", task: Task | None = 
             rows.append(tuple(field.strip(" ") for field in line.split("\t")))
     if not rows:
         raise InputError(f"{display_name(path)}: has no rows")
-    named = FILE_NAME.match(Path(path).name)
+    named = FILE_NAME.match(Path(display_name(path)).name)
     return Dataset.of(rows, task, named["language"] if named else "")
 
 
-def read_examples(path: str | Path, encoding: str = "utf-8", task: Task | None = None) -> Dataset:
+def read_examples(path: Lines, encoding: str = "utf-8", task: Task | None = None) -> Dataset:
     """Rows to learn from. Words whose morphs stand apart without `@@` are Morpho Challenge's."""
+    path = path if is_path(path) else list(path)
     data = read_dataset(path, encoding, task)
     if data.task == "word" and not any(MARK in analysis for analysis in data.analyses):
         if any(

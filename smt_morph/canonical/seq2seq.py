@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from smt_morph.canonical.enrichment import Enrichment
+from smt_morph.canonical.models import CanonicalModel
 from smt_morph.canonical.rows import BOUNDARY, Dataset, written
 from smt_morph.canonical.scoring import row_statistics, scores
-from smt_morph.canonical.settings import Seq2SeqSettings, Task, require_torch
+from smt_morph.canonical.settings import Seq2SeqSettings, Task
 from smt_morph.canonical.symbols import EDGE, Symbols, Transduce, pieces
 from smt_morph.morphs.units import Segmenter
 from smt_morph.support.errors import InputError
@@ -18,8 +19,8 @@ from smt_morph.support.storage import stored
 
 
 @stored("seq2seq-segmenter")
-@dataclass(frozen=True, eq=False)
-class Seq2SeqModel:
+@dataclass(frozen=True, eq=False, repr=False)
+class Seq2SeqModel(CanonicalModel):
     settings: Seq2SeqSettings
     task: Task
     language: str
@@ -28,13 +29,11 @@ class Seq2SeqModel:
     segmenter: Segmenter | None
     """The Morfessor model whose boundaries enrich the input."""
 
-    def analyse(self, lines: Sequence[str], jobs: int | None = None) -> list[str]:
-        """The morphemes of each word or sentence, as in the second column of a file."""
-        require_torch()
+    def _analyse(self, lines: list[str], jobs: int | None) -> list[str]:
         from smt_morph.canonical.seq2seq_network import transducer
 
         with transducer(self.weights, self.symbols, self.settings, jobs) as transduce:
-            return _analyse(self, transduce, lines)
+            return _analyse_lines(self, transduce, lines)
 
 
 @unshared
@@ -66,7 +65,9 @@ def learn_seq2seq(
     ]
 
     def dev_f1(transduce: Transduce) -> float:
-        guesses = (_analyse(reader, transduce, data.inputs) for reader, data in zip(readers, dev))
+        guesses = (
+            _analyse_lines(reader, transduce, data.inputs) for reader, data in zip(readers, dev)
+        )
         each = [
             scores(row_statistics(data.analyses, guess)).f1 for data, guess in zip(dev, guesses)
         ]
@@ -117,7 +118,7 @@ def _symbols(
     return Symbols(languages, "".join(sorted(letters)), len({data.task for data in train}) > 1)
 
 
-def _analyse(model: Seq2SeqModel, transduce: Transduce, lines: Sequence[str]) -> list[str]:
+def _analyse_lines(model: Seq2SeqModel, transduce: Transduce, lines: Sequence[str]) -> list[str]:
     """A token that is too long, or has a letter that training never saw, is copied."""
     settings, symbols = model.settings, model.symbols
     sentences = [line.split() for line in lines]

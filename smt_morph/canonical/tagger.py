@@ -14,6 +14,7 @@ import numpy as np
 from smt_morph.canonical.edits import Labels, align, number_labels, surface_morphs
 from smt_morph.canonical.features import Counts, count_features, learn_counts
 from smt_morph.canonical.lexicon import AnalysisLexicon
+from smt_morph.canonical.models import CanonicalModel
 from smt_morph.canonical.morphemes import MorphemeModel
 from smt_morph.canonical.rerank import (
     CONTEXT,
@@ -26,6 +27,7 @@ from smt_morph.canonical.rows import Dataset, written
 from smt_morph.canonical.settings import TaggerSettings, Task, require_torch
 from smt_morph.corpus.text import Corpus
 from smt_morph.morphs.labels import Morph
+from smt_morph.morphs.units import Segmenter
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import unshared
 from smt_morph.support.progress import log
@@ -40,8 +42,8 @@ Result = TypeVar("Result")
 
 
 @stored("edit-tagger")
-@dataclass(frozen=True, eq=False)
-class TaggerModel:
+@dataclass(frozen=True, eq=False, repr=False)
+class TaggerModel(CanonicalModel, Segmenter):
     settings: TaggerSettings
     task: Task
     lexicon: AnalysisLexicon
@@ -54,13 +56,12 @@ class TaggerModel:
     context: dict[str, np.ndarray]
     reranker: np.ndarray
 
-    def analyse(self, lines: Sequence[str], jobs: int | None = None) -> list[str]:
-        """The morphemes of each word or sentence, as in the second column of a file."""
+    def _analyse(self, lines: list[str], jobs: int | None) -> list[str]:
         text = Corpus.from_lines(lines)
         analyses = analyse_text(self, text, jobs)
         return [written(" ".join(analyses[a:b])) for a, b in pairwise(text.offsets.tolist())]
 
-    def segment(self, words: Sequence[str]) -> list[list[Morph]]:
+    def _segment(self, words: list[str]) -> list[list[Morph]]:
         """Each word cut where its morphemes meet: its surface segmentation."""
         analyses = analyse_text(self, Corpus.from_sentences([word] for word in words), None)
         return [list(map(Morph, morphs)) for morphs in surface_morphs(words, analyses)]

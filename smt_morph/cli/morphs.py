@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
-from unicodedata import normalize
 
 import typer
 
@@ -123,7 +122,7 @@ def tree(
     """Draw a word's segmentation tree. Stars mark the morphs that it is cut into."""
     from smt_morph.morphs.trees import word_tree
 
-    found = word_tree(_load(model, model_encoding), normalize("NFC", word))
+    found = word_tree(_load(model, model_encoding), word)
     print_json(found.as_dict()) if json else print_lines(found.lines())
 
 

@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, pairwise, repeat
-from pathlib import Path
 
 import numpy as np
 
-from smt_morph.corpus.lines import check_has_text, read_blocks
+from smt_morph.corpus.lines import Lines, check_has_text, is_path, read_blocks, read_lines
 from smt_morph.support.errors import InputError
 from smt_morph.support.ragged import join_offsets, offsets_of, take_rows
 from smt_morph.support.storage import stored
@@ -47,6 +46,9 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def __repr__(self) -> str:
+        return f"<Vocabulary of {len(self):,} words>"
 
     def ids(self, words: Iterable[str], missing: int = -1) -> np.ndarray:
         return np.fromiter(map(self.index.get, words, repeat(missing)), np.int32)
@@ -89,6 +91,9 @@ class Corpus:
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    def __repr__(self) -> str:
+        return f"<Corpus of {len(self):,} lines and {len(self.tokens):,} tokens>"
 
     @property
     def lengths(self) -> np.ndarray:
@@ -139,10 +144,17 @@ def drop_unused(words: Sequence[str], tokens: np.ndarray) -> tuple[list[str], np
     return kept, (np.cumsum(used, dtype=np.int32) - 1)[tokens]
 
 
-def read_corpus(path: str | Path, encoding: str = "utf-8") -> Corpus:
-    """A tokenised text file that holds at least one token."""
+def read_corpus(text: Lines, encoding: str = "utf-8") -> Corpus:
+    """A tokenised text that holds at least one token."""
     from smt_morph.corpus.words import number_words  # Numba is slow to import
 
-    spelling, tokens, lengths = number_words(read_blocks(path, encoding))
-    check_has_text(path, len(tokens) > 0)
+    spelling, tokens, lengths = number_words(read_blocks(text, encoding))
+    check_has_text(text, len(tokens) > 0)
     return Corpus(Vocabulary(spelling), tokens, offsets_of(lengths))
+
+
+def as_corpus(text: Corpus | Lines) -> Corpus:
+    """Tokenised text as the Python API takes it: ready, as a path, or as a list of lines."""
+    if isinstance(text, Corpus):
+        return text
+    return read_corpus(text) if is_path(text) else Corpus.from_lines(read_lines(text))

@@ -35,7 +35,7 @@ THRESHOLD_FACTORS = (1.0, 0.5, 2.0, 0.25, 4.0)
 
 
 @stored("categories-map")
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class CategoriesMap(Segmentation):
     threshold: float
     pairs: Vocabulary

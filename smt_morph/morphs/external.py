@@ -12,6 +12,7 @@ import numpy as np
 
 from smt_morph.morphs.labels import Morph
 from smt_morph.morphs.spellings import LONGEST_WORD, Spellings, morphs_of, spell, tags_at
+from smt_morph.morphs.units import Segmenter
 from smt_morph.support.storage import stored
 
 _shared_generator = Lock()
@@ -37,16 +38,19 @@ def morfessor_tags(
 
 @stored("sentencepiece")
 @dataclass(frozen=True, eq=False)
-class SentencePieces:
+class SentencePieces(Segmenter):
     model: np.ndarray
     """The bytes of sentencepiece's model file."""
 
-    def segment(self, words: Sequence[str]) -> list[list[Morph]]:
+    def __repr__(self) -> str:
+        return f"<SentencePieces: {len(self._processor):,}>"
+
+    def _segment(self, words: list[str]) -> list[list[Morph]]:
         spellings = spell(words)
         # Only the pieces' lengths are used, less the mark that opens a word: no text is lost.
         lengths = (
             len(piece) - (place == 0)
-            for pieces in self._processor.encode(list(words), out_type=str, num_threads=1)
+            for pieces in self._processor.encode(words, out_type=str, num_threads=1)
             for place, piece in enumerate(pieces)
         )
         return morphs_of(spellings, tags_at(spellings, lengths))

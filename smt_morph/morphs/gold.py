@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.corpus.lines import display_name, read_lines
+from smt_morph.corpus.lines import Lines, display_name, read_lines
 from smt_morph.corpus.text import Corpus
 from smt_morph.morphs.units import Segmenter
 from smt_morph.support.errors import InputError
@@ -66,7 +65,8 @@ def closest(found: frozenset[int], alternatives: list[frozenset[int]]) -> frozen
     )
 
 
-def score_segmenter(segmenter: Segmenter, gold: Gold) -> BoundaryScore:
+def score_segmenter(segmenter: Segmenter, gold: Gold | Lines) -> BoundaryScore:
+    gold = gold if isinstance(gold, Gold) else read_gold(gold)
     segmented = segmenter.segment(gold.words)
     return score_boundaries([boundaries_of(m.text for m in morphs) for morphs in segmented], gold)
 
@@ -99,7 +99,7 @@ def sample_lines(text: Corpus, size: int, seed: int) -> list[str]:
     return [instruction, *(f"{words[number]}\t{words[number]}" for number in chosen)]
 
 
-def read_gold(path: str | Path, encoding: str = "utf-8") -> Gold:
+def read_gold(path: Lines, encoding: str = "utf-8") -> Gold:
     """Lines of `word morph morph, morph morph`, where a morph may be Morpho Challenge's
     `surface:label`."""
     name, analyses = display_name(path), []

@@ -1,6 +1,5 @@
 """A segmenter that lists the words that it was trained on, and guesses at the others."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,12 +15,13 @@ from smt_morph.morphs.spellings import (
     spell,
     substrings,
 )
+from smt_morph.morphs.units import Segmenter
 from smt_morph.support.storage import stored
 
 
 @stored("segmentation")
-@dataclass(frozen=True, eq=False)
-class Segmentation:
+@dataclass(frozen=True, eq=False, repr=False)
+class Segmentation(Segmenter):
     words: Vocabulary
     counts: np.ndarray
     morphs: Corpus
@@ -32,7 +32,11 @@ class Segmentation:
     """Whether the method knows categories. Those that do also keep numbers whole."""
     guesser: Guesser
 
-    def segment(self, words: Sequence[str]) -> list[list[Morph]]:
+    def __repr__(self) -> str:
+        morphs = len(self.morphs.vocabulary)
+        return f"<{type(self).__name__} of {len(self.words):,} words into {morphs:,} morphs>"
+
+    def _segment(self, words: list[str]) -> list[list[Morph]]:
         numbers = self.words.ids(words)
         unseen = [words[place] for place in np.flatnonzero(numbers < 0).tolist()]
         guesses = iter(self._guess(unseen) if unseen else ())

@@ -1,13 +1,16 @@
 """Training and loading any kind of segmenter."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from smt_morph.corpus.text import Corpus
+from smt_morph.corpus.lines import Lines
+from smt_morph.corpus.text import Corpus, as_corpus
 from smt_morph.morphs.baseline import baseline_tags
 from smt_morph.morphs.categories_map import CategoriesMap, train_categories_map
 from smt_morph.morphs.external import morfessor_tags, train_pieces
 from smt_morph.morphs.files import read_segmentation
-from smt_morph.morphs.gold import Gold
+from smt_morph.morphs.gold import Gold, read_gold
 from smt_morph.morphs.segmentation import list_segmentation
 from smt_morph.morphs.settings import SegmenterSettings
 from smt_morph.morphs.spellings import spell
@@ -19,13 +22,15 @@ __all__ = ["Segmenter", "describe_segmenter", "load_segmenter", "train_segmenter
 
 
 def train_segmenter(
-    text: Corpus,
-    settings: SegmenterSettings,
-    seed: int,
-    gold: Gold | None = None,
+    text: Corpus | Lines,
+    settings: SegmenterSettings | Mapping[str, Any] | None = None,
+    seed: int = 0,
+    gold: Gold | Lines | None = None,
     jobs: int | None = None,
 ) -> Segmenter:
     """Learn to segment from the words of `text`."""
+    text, settings = as_corpus(text), SegmenterSettings.of(settings)
+    gold = gold if gold is None or isinstance(gold, Gold) else read_gold(gold)
     if not len(text.tokens):
         raise InputError("there is no text to learn morphs from")
     if gold is not None and settings.method != "categories-map":

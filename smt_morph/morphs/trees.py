@@ -7,7 +7,6 @@ from typing import NamedTuple
 from smt_morph.morphs.categories_map import CategoriesMap
 from smt_morph.morphs.labels import CATEGORIES, Morph
 from smt_morph.morphs.units import Segmenter
-from smt_morph.support.errors import InputError
 
 
 class Tree(NamedTuple):
@@ -32,9 +31,7 @@ class Tree(NamedTuple):
 def word_tree(segmenter: Segmenter, word: str) -> Tree:
     """The morphs of `word`, with the lexicon entries that join them above and those that they are
     made of below. Only Categories-MAP has such entries; other trees are flat."""
-    if word.split() != [word]:
-        raise InputError(f"'{word}' is not one word")
-    return word_trees(segmenter, [word])[0]
+    return _above(segmenter, segmenter.segment(word))
 
 
 def word_trees(segmenter: Segmenter, words: Sequence[str]) -> list[Tree]:

@@ -1,24 +1,49 @@
 """From text in words to text in morph labels, and back."""
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from itertools import count
-from typing import Protocol, runtime_checkable
+from pathlib import Path
+from typing import overload
+from unicodedata import normalize
 
 import numpy as np
 
-from smt_morph.corpus.text import Corpus, Vocabulary
+from smt_morph.corpus.lines import Lines
+from smt_morph.corpus.text import Corpus, Vocabulary, as_corpus
 from smt_morph.morphs.labels import CATEGORIES, Morph, parse_label, word_labels
+from smt_morph.support import storage
+from smt_morph.support.errors import InputError
 from smt_morph.support.ragged import offsets_of
 
 
-@runtime_checkable
-class Segmenter(Protocol):
-    def segment(self, words: Sequence[str]) -> list[list[Morph]]:
-        """The morphs of each word. Their texts are never empty, and spell the word."""
+class Segmenter(ABC):
+    @overload
+    def segment(self, words: str) -> list[Morph]: ...  # type: ignore[overload-overlap]
+    @overload
+    def segment(self, words: Iterable[str]) -> list[list[Morph]]: ...
+    def segment(self, words: Iterable[str]) -> list[Morph] | list[list[Morph]]:
+        """The morphs of a word, or of each of many. They are never empty, and spell the word."""
+        if isinstance(words, str):
+            if len(words.split()) != 1:
+                raise InputError(f"{words[:60]!r} is not one word")
+            return self.segment([normalize("NFC", words.strip())])[0]
+        words = list(words)
+        if not all(isinstance(word, str) and word and "\n" not in word for word in words):
+            raise InputError("each word to segment should be a string of one line, and not empty")
+        Vocabulary.of(words)  # refuses what is not Unicode text
+        return self._segment(words) if words else []
+
+    @abstractmethod
+    def _segment(self, words: list[str]) -> list[list[Morph]]: ...
+
+    def save(self, folder: str | Path) -> None:
+        storage.save(self, folder)
 
 
-def split_words(text: Corpus, segmenter: Segmenter) -> Corpus:
+def split_words(text: Corpus | Lines, segmenter: Segmenter) -> Corpus:
     """`text` with each word replaced by the labels of its morphs."""
+    text = as_corpus(text)
     segmented = segmenter.segment(text.vocabulary.words)
     return text.rewrite(Corpus.from_sentences(map(word_labels, segmented)))
 
@@ -33,9 +58,9 @@ def read_labels(vocabulary: Vocabulary) -> tuple[list[str], np.ndarray, np.ndarr
     )
 
 
-def join_morphs(labels: Corpus) -> Corpus:
+def join_morphs(labels: Corpus | Lines) -> Corpus:
     """The words that `labels` spell. The end of a sentence ends its last word, `+` or not."""
-    labels = labels.compact()
+    labels = as_corpus(labels).compact()
     texts, _, ends_word = read_labels(labels.vocabulary)
     words_before = _words_before(labels, ends_word)
     lengths = np.bincount(words_before[:-1])

@@ -40,6 +40,9 @@ class NgramModel:
     """The number of n-grams of each order."""
     index: NgramIndex
 
+    def __repr__(self) -> str:
+        return f"<NgramModel of order {self.order} with {sum(self.sizes):,} n-grams>"
+
     @property
     def order(self) -> int:
         return len(self.sizes)

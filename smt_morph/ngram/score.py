@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smt_morph.corpus.text import Corpus
+from smt_morph.corpus.lines import Lines
+from smt_morph.corpus.text import Corpus, as_corpus
 from smt_morph.ngram.model import END, UNKNOWN, NgramIndex, NgramModel, advance
 from smt_morph.support.jit import kernel
 
@@ -19,6 +20,9 @@ class TextScores:
     log_probabilities: np.ndarray
     unknown: np.ndarray  # bool
     offsets: np.ndarray
+
+    def __repr__(self) -> str:
+        return f"<TextScores of {len(self.offsets) - 1:,} lines: perplexity {self.perplexity:.2f}>"
 
     def sentence_log10_probabilities(self) -> np.ndarray:
         return np.add.reduceat(self.log_probabilities, self.offsets[:-1]) / np.log(10)
@@ -49,7 +53,8 @@ class TextScores:
         return np.repeat(lengths > 1, lengths)
 
 
-def score_text(model: NgramModel, text: Corpus) -> TextScores:
+def score_text(model: NgramModel, text: Corpus | Lines) -> TextScores:
+    text = as_corpus(text)
     tokens = np.insert(model.ids(text.vocabulary.words)[text.tokens], text.offsets[1:], END)
     log_probabilities = np.empty(len(tokens))
     _score_tokens(model.index, model.start, tokens, log_probabilities)

@@ -1,8 +1,12 @@
 """From text to a language model."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
-from smt_morph.corpus.text import Corpus
+from smt_morph.corpus.lines import Lines
+from smt_morph.corpus.text import Corpus, as_corpus
 from smt_morph.ngram.counts import count_ngrams
 from smt_morph.ngram.kneser_ney import smoothed_listing
 from smt_morph.ngram.listing import Listing, build_model
@@ -12,8 +16,13 @@ from smt_morph.ngram.varigram import VarigramBudget, choose_ngrams, storage_cost
 from smt_morph.support.errors import InputError
 
 
-def train_ngrams(text: Corpus, settings: NgramSettings, jobs: int | None = None) -> NgramModel:
+def train_ngrams(
+    text: Corpus | Lines,
+    settings: NgramSettings | Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+) -> NgramModel:
     """A Kneser-Ney model of the sentences of `text` that are not empty. It takes one thread."""
+    text, settings = as_corpus(text), NgramSettings.of(settings)
     if not len(text.tokens):
         raise InputError("a language model needs text, and every line is empty")
     if not text.counts().all():

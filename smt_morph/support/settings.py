@@ -40,6 +40,11 @@ class Settings(BaseModel):
             raise _refusal(cls, error, origin) from None
 
     @classmethod
+    def of(cls, given: Self | Mapping[str, Any] | None) -> Self:
+        """Settings as the Python API takes them: ready, as a dictionary, or by default."""
+        return given if isinstance(given, cls) else cls.parse(given or {})  # type: ignore[arg-type]
+
+    @classmethod
     def upgraded(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
         """Nested settings are stored as plain tables, so their upgrades start from here."""
 
