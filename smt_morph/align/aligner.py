@@ -1,6 +1,7 @@
 """Word alignment: candidate links, two models trained to agree, and symmetrisation."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,28 @@ def align_both_ways(
     guide: Alignment | None = None,
     jobs: int | None = None,
 ) -> tuple[Alignment, Alignment]:
-    """Source-target links: first at most one for each target token, then for each source token."""
+    """Source-target links: first at most one for each target token, then for each source token.
+
+    Nothing is learnt from a pair with an empty side.
+    """
+    if guide is not None:
+        guide.check_fits(bitext, "the guide")
+    whole = (bitext.source.lengths > 0) & (bitext.target.lengths > 0)
+    if whole.all():
+        return _align_whole_pairs(bitext, settings, guide, jobs)
+    rows = np.flatnonzero(whole)
+    sides = (side.select(rows).compact() for side in (bitext.source, bitext.target))
+    guide = None if guide is None else guide.select(rows)
+    forward, backward = (
+        replace(links, offsets=links.offsets[offsets_of(whole)])
+        for links in _align_whole_pairs(Bitext(*sides), settings, guide, jobs)
+    )
+    return forward, backward
+
+
+def _align_whole_pairs(
+    bitext: Bitext, settings: AlignmentSettings, guide: Alignment | None, jobs: int | None
+) -> tuple[Alignment, Alignment]:
     texts = (bitext.source, bitext.target)
     pieces = -(-np.maximum(bitext.source.lengths, bitext.target.lengths) // MAX_LENGTH)
     source, target = thread_map(lambda text: _cut(text, pieces), texts, jobs)
@@ -65,7 +87,6 @@ def align_both_ways(
         )
     guided = np.zeros(len(masks), np.int64)
     if guide is not None:
-        guide.check_fits(bitext, "the guide")
         pairs = row_of_items(guide.offsets)
         ends = (texts[0].offsets[pairs] + guide.source, texts[1].offsets[pairs] + guide.target)
         guided = mask_links(source, target, *ends)

@@ -69,6 +69,11 @@ class Alignment:
     def __repr__(self) -> str:
         return f"<Alignment of {len(self):,} pairs with {len(self.source):,} links>"
 
+    def pair(self, number: int) -> list[tuple[int, int]]:
+        """The links of one pair."""
+        part = slice(*self.offsets[number : number + 2])
+        return list(zip(self.source[part].tolist(), self.target[part].tolist()))
+
     def transposed(self) -> "Alignment":
         """The same links, for the bitext with its sides exchanged."""
         return Alignment.of(self.target, self.source, self.offsets)

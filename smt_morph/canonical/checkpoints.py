@@ -4,7 +4,8 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from smt_morph.support.storage import HEADER, load, save
+from smt_morph.support.files import HEADER, SCRATCH_PREFIX, remove_written
+from smt_morph.support.storage import load, save
 
 _PREFIX = "training-"
 
@@ -22,6 +23,10 @@ def load_checkpoint(folder: Path, key: str) -> dict | None:
 def clear_checkpoints(folder: Path) -> None:
     """Remove the checkpoints, and the folder if it holds nothing else."""
     for checkpoint in folder.glob(f"{_PREFIX}{'[0-9a-f]' * 32}"):
-        shutil.rmtree(checkpoint)
+        remove_written(checkpoint / "state")
+        for scratch in checkpoint.glob(f"{SCRATCH_PREFIX}*"):
+            shutil.rmtree(scratch)
+        with suppress(OSError):
+            checkpoint.rmdir()
     with suppress(OSError):
         folder.rmdir()

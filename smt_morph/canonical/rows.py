@@ -9,11 +9,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
 from smt_morph.canonical.settings import Task
-from smt_morph.corpus.lines import Lines, display_name, is_path, read_lines
+from smt_morph.corpus.lines import FileError, Lines, display_name, is_path, read_lines
 from smt_morph.corpus.text import Corpus
 from smt_morph.morphs.gold import read_gold
 from smt_morph.support.errors import InputError
@@ -102,28 +103,33 @@ def output_rows(inputs: Iterable[str], analyses: Iterable[str]) -> list[str]:
 
 
 def read_dataset(path: Lines, encoding: str = "utf-8", task: Task | None = None) -> Dataset:
-    """The rows of a file, without its blank lines. A name like `ces.word.dev.tsv` gives the
-    language."""
-    rows = []
-    for number, line in enumerate(read_lines(path, encoding), 1):
+    """A name like `ces.word.dev.tsv` gives the language."""
+    named = FILE_NAME.match(Path(display_name(path)).name)
+    return Dataset.of(tidy(read_rows(path, encoding)), task, named["language"] if named else "")
+
+
+def tidy(rows: Iterable[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """The rows with their accents composed, and no spaces around a field."""
+    return [tuple(normalize("NFC", field).strip(" ") for field in row) for row in rows]
+
+
+def read_rows(path: Lines, encoding: str = "utf-8") -> list[tuple[str, ...]]:
+    """The fields as they are written, without blank lines and comments."""
+    name, rows = display_name(path), []
+    for number, line in enumerate(read_lines(path, encoding, compose=False), 1):
         if not line.strip():
             continue
         if "\t" not in line and not line.startswith("# "):
-            raise InputError(
-                f"{display_name(path)}, line {number}: has no analysis; "
-                "a row is the input, a tab, and morphemes such as 'come @@s'"
-            )
+            hint = "a row is the input, a tab, and morphemes such as 'come @@s'"
+            raise FileError(name, f"has no analysis; {hint}", number)
         if "\t" in line.partition("\r")[0] and "\t" in line.partition("\r")[2]:
-            raise InputError(
-                f"{display_name(path)}, line {number}: holds several rows, ended by CR alone; "
-                "save the file with LF or CRLF line endings"
-            )
+            hint = "save the file with LF or CRLF line endings"
+            raise FileError(name, f"holds several rows, ended by CR alone; {hint}", number)
         if "\t" in line:
-            rows.append(tuple(field.strip(" ") for field in line.split("\t")))
+            rows.append(tuple(line.split("\t")))
     if not rows:
-        raise InputError(f"{display_name(path)}: has no rows")
-    named = FILE_NAME.match(Path(display_name(path)).name)
-    return Dataset.of(rows, task, named["language"] if named else "")
+        raise FileError(name, "has no rows")
+    return rows
 
 
 def read_examples(path: Lines, encoding: str = "utf-8", task: Task | None = None) -> Dataset:

@@ -1,16 +1,16 @@
 """The shared task's official figures, as statistics per row that add up."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import LCSseq, Levenshtein
 
-from smt_morph.canonical.rows import MARK, read_dataset
-from smt_morph.corpus.lines import check_parallel, display_name
+from smt_morph.canonical.rows import MARK, Dataset, read_rows, tidy
+from smt_morph.corpus.lines import Lines, check_parallel, display_name
 from smt_morph.evaluate.significance import BLOCKS, Difference, paired_tests
 from smt_morph.support.errors import InputError
+from smt_morph.support.progress import log
 
 COMMON, GUESSED, GOLD, DISTANCE, ROWS = range(5)
 
@@ -62,14 +62,20 @@ def compare_f1(
 
 
 def score_files(
-    gold: str | Path, guesses: Sequence[str | Path], encoding: str = "utf-8", seed: int = 0
+    gold: Lines, guesses: Sequence[Lines], encoding: str = "utf-8", seed: int = 0
 ) -> list[dict[str, Any]]:
-    """Each file's scores, those by category, and after the first its difference from that one."""
-    right = read_dataset(gold, encoding)
+    """Each file's scores, those by category, and after the first its difference from that one.
+
+    The official scorer neither composes accents nor strips fields. Where that matters, its figures
+    are added under "as_written".
+    """
+    gold_rows = read_rows(gold, encoding)
+    right = Dataset.of(tidy(gold_rows))
     statistics = []
     found: list[dict[str, Any]] = []
     for path in guesses:
-        guess = read_dataset(path, encoding)
+        rows = read_rows(path, encoding)
+        guess = Dataset.of(tidy(rows))
         check_parallel((gold, right), (path, guess))
         differing = [pair for pair in zip(right.inputs, guess.inputs) if pair[0] != pair[1]]
         if 2 * len(differing) > len(right):
@@ -80,6 +86,14 @@ def score_files(
             )
         statistics.append(row_statistics(right.analyses, guess.analyses))
         figures: dict[str, Any] = {"file": display_name(path), **scores(statistics[-1])._asdict()}
+        official = scores(row_statistics(*([row[1] for row in side] for side in (gold_rows, rows))))
+        if official != scores(statistics[-1]):
+            figures["as_written"] = official._asdict()
+            log.warning(
+                "%s: composing accents or stripping spaces around fields changed its figures; "
+                "the official scorer does neither, and gives F1 %.2f and distance %.2f",
+                *(display_name(path), official.f1, official.distance),
+            )
         parts = scores_by_category(statistics[-1], right.categories)
         figures["categories"] = {name: part._asdict() for name, part in parts.items()}
         if found:

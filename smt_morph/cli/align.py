@@ -22,6 +22,7 @@ def align(
         ),
     ] = "grow-diag-final-and",
     guide: Annotated[Path | None, typer.Option(help="A file of i-j links to favour.")] = None,
+    draw: Annotated[bool, typer.Option("--draw", help="Draw each pair's links as a grid.")] = False,
     encoding: Encoding = "utf-8",
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -35,4 +36,11 @@ def align(
     settings = AlignmentSettings.parse({"symmetrisation": symmetrisation}, "options")
     bitext = read_bitext(source, target, encoding)
     known = read_alignment(guide, bitext, encoding) if guide else None
-    print_lines(aligner.align(bitext, settings, seed, known, jobs).lines())
+    links = aligner.align(bitext, settings, seed, known, jobs)
+    if not draw:
+        print_lines(links.lines())
+        return
+    from smt_morph.report.grids import alignment_grid
+
+    for row, pair in enumerate(zip(bitext.source.sentences(), bitext.target.sentences())):
+        print_lines([f"line {row + 1}", *alignment_grid(*pair, links.pair(row)), ""])

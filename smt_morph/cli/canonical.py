@@ -50,6 +50,7 @@ def train(
 ) -> None:
     """Learn to segment from analysed words or sentences. Run again, a stopped training resumes."""
     from smt_morph.canonical.checkpoints import clear_checkpoints
+    from smt_morph.canonical.models import CanonicalModel
     from smt_morph.canonical.recipe import train_canonical
     from smt_morph.canonical.rows import read_examples
     from smt_morph.canonical.settings import require_torch, system_settings
@@ -61,7 +62,7 @@ def train(
     settings = system_settings(system, size, dict(map(_change, changes or [])), "the command line")
     if text and not getattr(settings, "morfessor", False):
         raise InputError(f"--text: system {system} has no Morfessor features; A, C and E have")
-    check_destination(out)
+    check_destination(out, CanonicalModel, [*files, dev])
     held_out = read_examples(dev, encoding, task) if dev else None
     tasks = [None if dev else task] + [None] * len(files)
     sets = [read_examples(path, encoding, kind) for path, kind in zip(files, tasks)]

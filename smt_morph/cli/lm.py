@@ -24,7 +24,7 @@ Text = Annotated[Path, typer.Argument(help="Tokenised text, a sentence a line; -
 @app.command()
 def train(
     text: Text,
-    out: Annotated[Path, typer.Option(help="A model folder, or NAME.arpa[.gz] for an ARPA file.")],
+    out: Annotated[Path, typer.Option(help="A model folder, or NAME.arpa[.gz] or - for ARPA.")],
     order: Annotated[
         int | None, typer.Option(help="The longest n-gram.", show_default="4; varigram 10")
     ] = None,
@@ -44,6 +44,7 @@ def train(
     from smt_morph.ngram.files import check_model_path, save_ngrams
     from smt_morph.ngram.settings import BUDGETS, NgramSettings, load_recipe
     from smt_morph.ngram.train import train_ngrams
+    from smt_morph.support.files import STANDARD_OUTPUT, stream_of
 
     values = load_recipe(recipe).model_dump(exclude_unset=True) if recipe else {}
     if size is not None or scale is not None:
@@ -51,9 +52,11 @@ def train(
     if order is not None:
         values["order"] = order
     settings = NgramSettings.parse(values, "lm train")
-    check_model_path(out)
+    check_model_path(out, [text, recipe])
     model = train_ngrams(read_corpus(text, encoding), settings, jobs)
     save_ngrams(model, out)
+    if stream_of(out) == STANDARD_OUTPUT:
+        return
     if json:
         print_json({"order": model.order, "size": sum(model.sizes), "sizes": model.sizes})
     else:

@@ -71,7 +71,7 @@ def train(
     """Learn a segmentation from text, and print how finely it cuts that text."""
     from smt_morph.corpus.text import read_corpus
     from smt_morph.morphs.gold import read_gold
-    from smt_morph.morphs.segmenter import describe_segmenter, train_segmenter
+    from smt_morph.morphs.segmenter import Segmenter, describe_segmenter, train_segmenter
     from smt_morph.morphs.settings import SegmenterSettings
     from smt_morph.support.storage import check_destination, save
 
@@ -87,7 +87,7 @@ def train(
     }
     given = {name: value for name, value in options.items() if value is not None}
     settings = SegmenterSettings.parse(given, "morphs train")
-    check_destination(out)
+    check_destination(out, Segmenter, [text, gold])
     gold_encoding = gold_encoding or encoding
     examples = read_encoded(read_gold, gold, gold_encoding, "--gold-encoding") if gold else None
     corpus = read_corpus(text, encoding)
@@ -168,7 +168,7 @@ def export(model: Model, model_encoding: ModelEncoding = "utf-8") -> None:
 
     segmenter = _load(model, model_encoding)
     if not isinstance(segmenter, Segmentation):
-        raise InputError(f"{model}: bpe and unigram models list no words; use `morphs segment`")
+        raise InputError(f"{model}: only Morfessor models list their words; use `morphs segment`")
     print_lines(segmentation_lines(segmenter))
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from smt_morph.support.errors import InputError
+from smt_morph.support.errors import EncodingError
 
 Value = TypeVar("Value")
 
@@ -43,8 +43,8 @@ def read_encoded(
     """Read a file whose encoding has an `option` of its own."""
     try:
         return reader(path, encoding)
-    except InputError as error:
-        raise InputError(str(error).replace("--encoding", option)) from None
+    except EncodingError as error:
+        raise EncodingError(error.cause, option) from None
 
 
 def print_figures(figures: dict[str, float], as_json: bool, digits: int) -> None:

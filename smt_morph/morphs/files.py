@@ -1,12 +1,13 @@
 """Morfessor's text files: `12 talo + ssa` from Baseline, `12 talo/STM + ssa/SUF` from
 Categories-MAP and FlatCat."""
 
+import pickle
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from smt_morph.corpus.lines import display_name, read_lines
+from smt_morph.corpus.lines import display_name, open_bytes, read_lines
 from smt_morph.corpus.text import Vocabulary
 from smt_morph.morphs.cuts import learn_cuts
 from smt_morph.morphs.labels import PRE, STM, SUF
@@ -15,12 +16,14 @@ from smt_morph.morphs.spellings import INSIDE, spell
 from smt_morph.support.errors import InputError
 from smt_morph.support.ragged import offsets_of
 
+_TAR_MAGIC = slice(257, 262)
 _TAGS = {"/PRE": PRE, "/STM": STM, "/SUF": SUF, "/ZZZ": STM, "/NON": STM}
 
 
 def read_segmentation(path: str | Path, encoding: str = "utf-8") -> Segmentation:
     """A segmenter that cuts the listed words as the file says, and others in the same manner."""
     name = display_name(path)
+    _refuse_binary_models(path)
     rows = list(_read_rows(path, encoding))
     if not rows:
         raise InputError(f"{name}: has no segmentations")
@@ -57,6 +60,22 @@ def segmentation_lines(segmentation: Segmentation) -> Iterator[str]:
     for count, morphs in zip(segmentation.counts.tolist(), segmentation.segment(words)):
         fields = ("/".join(morph) if segmentation.categorised else morph.text for morph in morphs)
         yield f"{count} {' + '.join(fields)}"
+
+
+def _refuse_binary_models(path: str | Path) -> None:
+    """Loading a pickle would run its code, so users export the text with their own Morfessor."""
+    with open_bytes(path, str(path)) as stream:
+        start = stream.read(_TAR_MAGIC.stop)
+    if start.startswith(pickle.PROTO):
+        raise InputError(
+            f"{path}: is a binary Morfessor model; export its text with "
+            f"`morfessor -l {path} -S segmentation.txt`, and give that"
+        )
+    if start[_TAR_MAGIC] == b"ustar":
+        raise InputError(
+            f"{path}: is a FlatCat archive; export its text with "
+            f"`tar -xOf {path} analysis > segmentation.txt`, and give that"
+        )
 
 
 def _has_tag(field: str) -> bool:

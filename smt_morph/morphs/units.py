@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from itertools import count
 from pathlib import Path
 from typing import overload
 from unicodedata import normalize
@@ -15,6 +14,9 @@ from smt_morph.morphs.labels import CATEGORIES, Morph, parse_label, word_labels
 from smt_morph.support import storage
 from smt_morph.support.errors import InputError
 from smt_morph.support.ragged import offsets_of
+
+MOST_GROWN = 32
+"""A word of more morphs is joined at once, since its beginnings would take quadratic memory."""
 
 
 class Segmenter(ABC):
@@ -68,8 +70,12 @@ def join_morphs(labels: Corpus | Lines) -> Corpus:
     # Words grow a morph at a time, and each distinct beginning is spelt once.
     spellings = list(texts)
     words = labels.tokens[starts].astype(np.int64)
-    growing = np.arange(len(words))
-    for place in count(1):
+    for word in np.flatnonzero(lengths > MOST_GROWN).tolist():
+        morphs = labels.tokens[starts[word] : starts[word] + lengths[word]].tolist()
+        words[word] = len(spellings)
+        spellings.append("".join(map(texts.__getitem__, morphs)))
+    growing = np.flatnonzero(lengths <= MOST_GROWN)
+    for place in range(1, MOST_GROWN):
         growing = growing[lengths[growing] > place]
         if not len(growing):
             break

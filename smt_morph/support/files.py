@@ -13,6 +13,7 @@ from typing import IO, NamedTuple
 from smt_morph.support.errors import InputError
 
 STANDARD_STREAM = "-"
+STANDARD_INPUT, STANDARD_OUTPUT, STANDARD_ERROR = range(3)
 SCRATCH_PREFIX = ".unfinished-smt-morph-"
 HEADER = "model.json"
 """A model's description, which is also the record of its files."""
@@ -67,7 +68,7 @@ def check_output(path: str | Path, inputs: Iterable[object] = ()) -> None:
         folder = path.resolve().parent
         if (held := written(folder)) and path.resolve().name in held.files:
             raise InputError(f"{path}: is part of {folder} ({held.kind}); choose another name")
-    if _stream(path) is None:
+    if stream_of(path) is None:
         check_writable(path)
 
 
@@ -102,9 +103,9 @@ def writing(path: str | Path) -> Iterator[IO[str]]:
     """
     from xopen import xopen
 
-    stream = _stream(Path(path))
+    stream = stream_of(Path(path))
     try:
-        if stream == 1:
+        if stream == STANDARD_OUTPUT:
             yield sys.stdout
             sys.stdout.flush()
         elif stream is not None:
@@ -210,13 +211,13 @@ def _stays_in_place(path: Path) -> bool:
     return path.is_dir() and (path.samefile(".") or path.resolve().is_mount())
 
 
-def _stream(path: Path) -> int | Path | None:
-    """The open descriptor, pipe or device that `path` names, if it is not an ordinary file."""
+def stream_of(path: Path) -> int | Path | None:
+    """The open descriptor, pipe or device that `path` names, or None for a file or a folder."""
     if str(path) == STANDARD_STREAM:
-        return 1
+        return STANDARD_OUTPUT
     if number := re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", str(path)):
         return int(number[1])
-    for descriptor in (1, 2):
+    for descriptor in (STANDARD_OUTPUT, STANDARD_ERROR):
         if _same_file(path, descriptor):
             return descriptor
     return path if path.exists() and not (path.is_file() or path.is_dir()) else None
@@ -224,12 +225,15 @@ def _stream(path: Path) -> int | Path | None:
 
 def _check_no_input(output: Path, inputs: Iterable[object]) -> None:
     for given in inputs:
-        if isinstance(given, str | os.PathLike):
-            path = Path(given).resolve()
-            places: list[Path | int] = [0] if str(given) == STANDARD_STREAM else [path, path.parent]
-            if any(_same_file(output, place) for place in places):
-                name = "standard input" if places == [0] else given
-                raise InputError(f"{output}: would replace the input, {name}; choose another name")
+        if not isinstance(given, str | os.PathLike):
+            continue
+        if str(given) == STANDARD_STREAM:
+            name, hit = "standard input", _same_file(output, STANDARD_INPUT)
+        else:
+            name, path = f"the input {given}", Path(given).resolve()
+            hit = _same_file(output, path) or (path.exists() and _same_file(output, path.parent))
+        if hit:
+            raise InputError(f"{output}: would replace {name}; choose another name")
 
 
 def _same_file(path: Path, other: Path | int) -> bool:

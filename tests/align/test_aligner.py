@@ -174,3 +174,17 @@ def test_most_links_on_real_text_are_mgiza_s_too():
         for a in (align(bitext.select(rows), jobs=1), theirs.select(rows))
     ]
     assert np.isin(*keys).mean() > 0.68
+
+
+def test_pairs_with_an_empty_side_change_no_other_links():
+    pairs = PAIRS[:150]
+    mixed = [pair for whole in pairs for pair in (("", whole[1]), whole, (f"new {whole[0]}", ""))]
+    found = list(align(bitext_of(mixed)).lines())
+    assert found[1::3] == list(align(bitext_of(pairs)).lines())
+    assert set(found[::3] + found[2::3]) == {""}
+
+
+def test_links_can_be_drawn(tmp_path):
+    (tmp_path / "text").write_text("aa bb\nbb cc\naa\ncc aa\n")
+    drawn = smt_morph("align", tmp_path / "text", tmp_path / "text", "--draw").stdout
+    assert drawn.startswith("line 1\naa ■ ·\nbb · ■\n")

@@ -126,3 +126,13 @@ def test_guesses_for_other_inputs_are_refused(tmp_path, words, write_rows):
     assert len(read_dataset(gold)) == len(read_dataset(other))
     with pytest.raises(InputError, match="has other inputs"):
         score_files(gold, [other])
+
+
+@pytest.mark.parametrize("analysis", [unicodedata.normalize("NFD", "kočk @@y"), "kočk @@y "])
+def test_a_score_that_differs_from_the_official_one_says_so(analysis, caplog):
+    gold = ["kočky\tkočk @@y"]
+    (clean,) = score_files(gold, [gold])
+    assert "as_written" not in clean and not caplog.text
+    (found,) = score_files(gold, [[f"kočky\t{analysis}"]])
+    assert found["f1"] == 100 and found["as_written"]["f1"] in (50, 80)
+    assert f"gives F1 {found['as_written']['f1']:.2f}" in caplog.text

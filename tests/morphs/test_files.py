@@ -1,3 +1,5 @@
+import tarfile
+
 import morfessor
 import pytest
 from helpers import AWKWARD_TOKENS, SHARED, needs_shared
@@ -115,3 +117,13 @@ def test_each_word_is_scored_against_its_closest_alternative(file):
     score = score_boundaries([frozenset({2}), frozenset({1}), frozenset()], gold)
     assert score == pytest.approx((100, 50, 200 / 3, 3))
     assert score_boundaries([frozenset()] * 3, gold)[:3] == (0, 0, 0)
+
+
+def test_binary_models_are_refused_with_the_way_to_export_them(file, tmp_path):
+    morfessor.MorfessorIO().write_binary_model_file(tmp_path / "m.bin", morfessor.BaselineModel())
+    with pytest.raises(InputError, match="binary Morfessor model.*morfessor -l .*m.bin -S"):
+        load_segmenter(tmp_path / "m.bin")
+    with tarfile.open(tmp_path / "m.tar.gz", "w:gz") as archive:
+        archive.add(file("1 talo/STM"), "analysis")
+    with pytest.raises(InputError, match="FlatCat archive.*tar -xOf .*m.tar.gz analysis"):
+        load_segmenter(tmp_path / "m.tar.gz")

@@ -1,4 +1,5 @@
 import random
+import tracemalloc
 
 import pytest
 from helpers import AWKWARD_TOKENS
@@ -56,3 +57,13 @@ def test_labels_are_read_from_the_right():
 def test_word_places_restart_in_each_sentence():
     labels = Corpus.from_lines(["a/STM+ b/SUF c/STM d/STM+", "", "e/SUF f/STM"])
     assert word_places(labels).tolist() == [0, 0, 1, 2, 0, 1]
+
+
+def test_one_very_long_word_is_joined_in_linear_memory():
+    labels = Corpus.from_lines(["x/STM " + "ab/STM+ " * 140_000 + "c/SUF d/STM+ e/SUF"])
+    tracemalloc.start()
+    words = join_morphs(labels)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert words.sentence(0) == ["x", "ab" * 140_000 + "c", "de"]
+    assert peak < 20 << 20

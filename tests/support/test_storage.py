@@ -1,4 +1,5 @@
 import json
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from smt_morph.corpus.parallel import CleaningSettings
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.support import storage
 from smt_morph.support.errors import InputError
+from smt_morph.support.settings import Settings
 
 
 @pytest.fixture
@@ -63,3 +65,36 @@ def test_saving_never_replaces_a_users_files(saved):
         with pytest.raises(InputError, match="choose another name"):
             storage.save([1], place)
     assert (saved / "notes.txt").read_text() == "mine"
+
+
+@storage.stored("test-inner")
+class Inner(Settings):
+    width: int = 0
+
+    @classmethod
+    def upgraded(cls, fields, version):
+        return {"width": fields["size"]}
+
+
+@storage.stored("test-outer")
+class Outer(Settings):
+    parts: list[Inner] = []
+    best: Inner | None = None
+
+
+def test_older_fields_are_upgraded_at_any_depth(tmp_path):
+    fields = {"parts": [{"dict": {"size": 1}}], "best": {"dict": {"size": 2}}}
+    tree = [{"kind": "test-outer", "fields": fields}]
+    header = {"format_version": 1, "checksum": storage._tree_digest(tree), "value": tree}
+    (tmp_path / storage.HEADER).write_text(json.dumps(header))
+    now = [Outer(parts=[Inner(width=1)], best=Inner(width=2))]
+    assert storage.load(tmp_path) == now
+    storage.save(now, tmp_path)
+    assert storage.load(tmp_path) == now
+
+
+def test_every_stored_kind_is_found_in_the_source():
+    for module in set(storage._homes().values()):
+        import_module(module)
+    ours = {k: c.__module__ for k, c in storage._classes.items() if "smt_morph" in c.__module__}
+    assert ours == storage._homes()
