@@ -3,25 +3,30 @@
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from smt_morph.corpus.lines import read_text
-from smt_morph.morphs.segmenter import Segmenter
+from smt_morph.corpus.lines import Lines, is_path, read_text
+from smt_morph.corpus.pairs import PairSource
+from smt_morph.morphs.segmenter import load_segmenter
+from smt_morph.support.errors import InputError
 from smt_morph.support.graph import evaluate, stage
 from smt_morph.support.settings import parse_toml
+from smt_morph.support.threads import job_count
+from smt_morph.system.back_translation import plan_back_translation
 from smt_morph.system.data import DataPlan, PairData, plan_data
+from smt_morph.system.given_text import GivenText
+from smt_morph.system.pair_data import column_for
 from smt_morph.system.plan import Engine, SystemPlan
-from smt_morph.system.preparation import language_of
 from smt_morph.system.recipe import plan_builtin
 from smt_morph.system.settings import SystemSettings, resolved
+from smt_morph.system.source_settings import Extra, LanguageModel
 from smt_morph.system.steps import pick
-from smt_morph.system.text_lines import as_text
 from smt_morph.system.translator import Translator
-
-Lines = str | Path | Iterable[str]
+from smt_morph.tune.settings import TuningSettings
 
 
 def plan_system(
@@ -39,48 +44,89 @@ def plan_system(
 
         engine = partial(plan_moses, root=moses_root, log_for=log_for)
     prepared = plan_data(data, source, settings)
+    if settings.back_translation:
+        prepared = plan_back_translation(prepared, settings, engine)
     return prepared, engine(prepared, settings, seed)
 
 
-def read_settings(path: str | Path, **changes: Any) -> SystemSettings:
-    values = resolved(parse_toml(read_text(path), path), Path(path).parent, path)
-    return SystemSettings.parse(values | changes, path)
+def read_settings(path: str | Path | None, **changes: Any) -> SystemSettings:
+    """Those of a TOML file, if there is one. A table of `changes` replaces only its own keys."""
+    values = resolved(parse_toml(read_text(path), path), Path(path).parent, path) if path else {}
+    for key, change in changes.items():
+        table = isinstance(change, dict) and isinstance(values.get(key), dict)
+        values[key] = values[key] | change if table else change
+    return SystemSettings.parse(values, path or "settings")
 
 
 def train(
-    source: Lines,
-    target: Lines,
-    dev: tuple[Lines, Lines],
+    source: Lines | PairSource,
+    target: Lines | None = None,
+    dev: PairSource | None = None,
     settings: SystemSettings | Mapping[str, Any] | str | Path | None = None,
     *,
+    extra: Iterable[PairSource | Extra] = (),
+    monolingual: Iterable[Lines] = (),
+    metric: str | None = None,
     languages: tuple[str, str] | None = None,
-    segmenters: tuple[Segmenter | None, Segmenter | None] = (None, None),
+    segmenters: tuple[Any, Any] = (None, None),
     tokenized: bool | None = None,
     encoding: str = "utf-8",
     seed: int | None = None,
     jobs: int | None = None,
-    moses_root: Path | None = None,
+    moses_root: str | Path | None = None,
 ) -> Translator:
-    """A system trained on `source` and `target`, and tuned on the `dev` pair: files or lists.
+    """A system trained on `source` and `target`, or on the pairs that `source` alone holds.
 
-    `languages` choose the tokeniser's rules, and by default come from names such as `train.fi`.
+    Any text is a file or a list of lines. Without a `dev` pair, lines are held out to tune on.
+    `languages` by default come from names such as `train.fi`, or from a table's header.
     """
-    if isinstance(settings, str | Path):
-        settings = read_settings(settings)
-    elif not isinstance(settings, SystemSettings):
-        settings = SystemSettings.parse(resolved(settings or {}, Path(), "settings"))
-    data = PairData(
-        languages or (language_of(source), language_of(target)),
-        (as_text(source, encoding), as_text(target, encoding)),
-        (as_text(dev[0], encoding), as_text(dev[1], encoding)),
-        raw=None if tokenized is None else not tokenized,
-        segmenters=segmenters,
+    jobs, chosen = job_count(jobs), _settings(settings, metric)
+    given = GivenText(source, target, languages, encoding)
+    first, second = (load_segmenter(s, encoding) if is_path(s) else s for s in segmenters)
+    data = given.data(dev, extra, monolingual)
+    data = replace(
+        data, raw=None if tokenized is None else not tokenized, segmenters=(first, second)
     )
+    check_languages(chosen, data.languages)
     logs = Path(tempfile.gettempdir(), f"smt-morph-{uuid4().hex}")
-    seed = settings.seeds[0] if seed is None else seed
     prepared, plan = plan_system(
-        data, data.languages[0], settings, seed, moses_root, lambda step: logs / f"{step}.log"
+        data,
+        data.languages[0],
+        chosen,
+        chosen.seeds[0] if seed is None else seed,
+        Path(moses_root) if moses_root else None,
+        lambda step: logs / f"{step}.log",
     )
     translator = evaluate(stage("training", pick, [*prepared.checks, plan.translator], -1), jobs)
     shutil.rmtree(logs, ignore_errors=True)  # after a failure, its message points to them
     return translator
+
+
+def _settings(
+    given: SystemSettings | Mapping[str, Any] | str | Path | None, metric: str | None
+) -> SystemSettings:
+    if is_path(given):
+        given = read_settings(given)
+    if not isinstance(given, SystemSettings):
+        given = SystemSettings.parse(resolved(given or {}, Path(), "settings"))
+    if not metric:
+        return given
+    tuning = TuningSettings.parse(given.tuning.model_dump() | {"metric": metric}, "metric")
+    return given.model_copy(update={"tuning": tuning})
+
+
+def check_languages(settings: SystemSettings, languages: tuple[str, str]) -> None:
+    """A file that is meant for another language would be left out without a word."""
+    for key, named in settings.languages().items():
+        for language in sorted(named - set(languages)):
+            raise InputError(
+                f"{key}: names the language '{language}', but the text is in "
+                f"{' and '.join(languages)}; --languages names its own"
+            )
+    for entry in *settings.monolingual, *settings.language_models:
+        for file in entry.files if isinstance(entry, LanguageModel) else [entry]:
+            if column_for(file.path, entry.language, languages, 1) is None:
+                raise InputError(
+                    f"{file.path}: by its name it is in neither {' nor '.join(languages)}; "
+                    "give its `language`"
+                )

@@ -12,11 +12,10 @@ from smt_morph.decode.model import Model
 from smt_morph.decode.nbest import NbestLists
 from smt_morph.decode.settings import SearchSettings
 from smt_morph.decode.translations import Translations
-from smt_morph.evaluate.metrics import bleu_statistics
 from smt_morph.moses.escapes import escaped
 from smt_morph.moses.outputs import Outputs, read_best, read_nbest, read_trace, restore_units
 from smt_morph.moses.programs import Files, Programs, workshop
-from smt_morph.moses.training import BINARY_LM
+from smt_morph.moses.training import binary_names
 from smt_morph.moses.write_model import INI, PHRASES, PROBING, REORDERING, configuration
 from smt_morph.moses.write_tables import entries_for, merged_lines, phrase_lines, reordering_lines
 from smt_morph.ngram.score import score_text
@@ -25,6 +24,7 @@ from smt_morph.support.storage import stored
 from smt_morph.support.threads import job_count
 from smt_morph.system.translator import translations_of
 from smt_morph.tune.candidates import Candidates
+from smt_morph.tune.objective import Objective
 
 PROGRAMS = {"moses2": ("moses2", "CreateProbingPT"), "moses": ("moses",)}
 
@@ -58,17 +58,18 @@ def list_candidates(
     model: Model,
     weights: np.ndarray,
     dev: Bitext,
+    objective: Objective,
     search: Search,
     files: list[Files],
     programs: Programs,
     log: Path,
     jobs: int | None = None,
 ) -> Candidates:
-    """N-best lists for tuning, with the BLEU statistics of their joined words."""
+    """N-best lists for tuning, with the statistics of their joined words."""
     outputs = _decode(model, weights, dev.source, search, False, files, programs, log, jobs)
     words = model.join(restore_units(model, outputs.text))
-    statistics = bleu_statistics(words, dev.target, outputs.sentence, jobs)
-    return Candidates(outputs.offsets(len(dev)), outputs.features.astype(np.float32), statistics)
+    offsets = outputs.offsets(len(dev))
+    return Candidates.of(offsets, outputs.features, words, dev.target, objective, jobs)
 
 
 def translate(
@@ -104,7 +105,8 @@ def _decode(
     with workshop(programs, log) as shop:
         for some in files:
             shop.put(some)
-        ini = configuration(model, weights, search.settings, [BINARY_LM], decoder == "moses2")
+        binaries = binary_names(len(model.language_models))
+        ini = configuration(model, weights, search.settings, binaries, decoder == "moses2")
         write_lines(shop.folder / INI, ini)
         write_lines(shop.folder / "input", escaped(sentences).lines())
         options = [
@@ -126,12 +128,13 @@ def _decode(
 
 
 def _rescored(outputs: Outputs, model: Model, weights: np.ndarray) -> Outputs:
-    """The lists ranked with the model's own language model, whose feature is the last."""
-    (language_model,) = model.language_models
-    text = restore_units(model, outputs.text)
-    exact = score_text(language_model.ngrams, text).sentence_log10_probabilities() * np.log(10)
-    exact[text.lengths == 0] = 0  # no decoder scores an empty line
-    scores = outputs.scores + weights[-1] * (exact - outputs.features[:, -1])
-    features = np.column_stack([outputs.features[:, :-1], exact])
+    """The lists ranked with the model's own language models."""
+    text, features = restore_units(model, outputs.text), outputs.features.copy()
+    columns = model.by_group(np.arange(len(weights)))
+    for number, language_model in enumerate(model.language_models):
+        exact = score_text(language_model.ngrams, text).sentence_log10_probabilities() * np.log(10)
+        exact[text.lengths == 0] = 0  # no decoder scores an empty line
+        features[:, int(columns[f"LM{number}"][0])] = exact
+    scores = outputs.scores + (features - outputs.features) @ weights
     order = np.lexsort((-scores, outputs.sentence))
     return outputs._replace(scores=scores, features=features).select(order)

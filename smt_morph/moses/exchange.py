@@ -22,6 +22,7 @@ from smt_morph.support import storage
 from smt_morph.support.errors import InputError
 from smt_morph.support.files import check_writable, replacing
 from smt_morph.support.progress import log
+from smt_morph.system.language_models import holds_labels
 from smt_morph.system.preparation import UNNAMED_LANGUAGE, Preparation
 from smt_morph.system.translator import Translator
 
@@ -80,7 +81,7 @@ def import_system(
     saved = storage.load(folder, TextHandling) if folder.is_dir() else None
     model, weights, search = read_model(ini, encoding)
     vocabularies = model.table.source_vocabulary, model.table.target_vocabulary
-    source_morphs, target_morphs = map(_holds_labels, vocabularies)
+    source_morphs, target_morphs = map(holds_labels, vocabularies)
     source, target = map(_preparation, vocabularies)
     handling = saved or TextHandling(source, target, None, None)
     source, target = handling.source, handling.target
@@ -104,13 +105,9 @@ def import_system(
     return Translator(source, target, segmenter, handling.target_segmenter, model, weights, search)
 
 
-def _holds_labels(vocabulary: Vocabulary) -> bool:
-    return all(map(str.__ne__, read_labels(vocabulary)[0], vocabulary.words))
-
-
 def _preparation(vocabulary: Vocabulary) -> Preparation:
     """Truecased text has capitals in many of its words, and lowercased text in next to none."""
-    labelled = _holds_labels(vocabulary)
+    labelled = holds_labels(vocabulary)
     words = read_labels(vocabulary)[0] if labelled else vocabulary.words
     lowercase = sum(word != word.lower() for word in words) < 0.03 * len(words)
     if labelled:

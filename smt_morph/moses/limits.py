@@ -20,7 +20,8 @@ LACKING = {
         lambda t: t.rare_words or any(lm.classes for lm in t.model.language_models),
     ),
     "a language model of joined words": Lacking(
-        lambda s: False, lambda t: any(lm.whole_words for lm in t.model.language_models)
+        lambda s: s.segments_target and any(lm.arpa for lm in s.language_models),
+        lambda t: any(lm.whole_words for lm in t.model.language_models),
     ),
 }
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from smt_morph.corpus.lines import read_lines, write_lines
 from smt_morph.decode.model import TUNED
-from smt_morph.evaluate.metrics import BLEU_ORDER
+from smt_morph.evaluate.bleu import BLEU_ORDER, MATCHES, REFERENCE_LENGTH, TOTALS
 from smt_morph.moses.programs import Programs, workshop
 from smt_morph.support.threads import job_count
-from smt_morph.tune.candidates import MATCHES, REFERENCE_LENGTH, TOTALS, Candidates
+from smt_morph.tune.candidates import Candidates
 
 SETTLED = 1e-5
 """The change in weights below which mert-moses.pl stops. Later rounds then come from the cache."""

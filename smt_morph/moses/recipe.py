@@ -7,12 +7,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-
 from smt_morph.align.links import Alignment
 from smt_morph.align.symmetrise import symmetrise
 from smt_morph.corpus.text import Corpus
-from smt_morph.decode.model import Model, plain_model
+from smt_morph.decode.model import Model
 from smt_morph.decode.translations import Translations
 from smt_morph.morphs.units import split_words
 from smt_morph.moses import aligners, decoding, training
@@ -22,18 +20,20 @@ from smt_morph.moses.optimizers import optimize
 from smt_morph.moses.programs import Files, Installation, Programs
 from smt_morph.ngram.model import NgramModel
 from smt_morph.ngram.settings import NgramSettings
-from smt_morph.ngram.train import train_ngrams
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import Stage, stage
 from smt_morph.system.data import DataPlan, Side
+from smt_morph.system.language_models import LanguageModels, estimate, plan_language_models
 from smt_morph.system.plan import SystemPlan, by_language, plan_output
+from smt_morph.system.recipe import assemble_model
 from smt_morph.system.settings import SystemSettings
 from smt_morph.system.steps import transpose
 from smt_morph.system.text_lines import Given
 from smt_morph.system.text_plan import TextPlan, plan_text
 from smt_morph.system.translator import Translator
 from smt_morph.tune.candidates import Candidates
-from smt_morph.tune.rounds import best_weights, starting_weights
+from smt_morph.tune.rounds import Weights, next_weights, plan_rounds, starting_weights
+from smt_morph.tune.settings import TuningSettings
 
 Value = TypeVar("Value")
 
@@ -57,6 +57,7 @@ def plan_moses(
 ) -> SystemPlan:
     """`log_for` gives the path of a step's log. Missing programs are reported now, all at once."""
     check_settings(settings)
+    settings = settings.model_copy(update={"tuning": settings.tuning.resolved(data.default_metric)})
     text, moses = plan_text(data, settings), settings.moses
     planner = _Planner(text, settings, Installation(root, moses.folders), log_for)
     links = planner.alignment()
@@ -69,10 +70,10 @@ def plan_moses(
         settings.phrases.max_length,
         moses.smoothing == "kneser-ney",
     )
-    language_model, binary = planner.language_models()
+    language_models, binary = planner.language_models()
     morphs = settings.segments_source, settings.segments_target
-    model = stage(f"Moses: model {text.name}", plain_model, table, language_model, *morphs)
-    weights = planner.weights(model, binary, seed)
+    model = stage(f"Moses: model {text.name}", assemble_model, table, language_models.all, *morphs)
+    weights = planner.weights(model, binary, settings.tuning, seed)
     segmenters = text.source.segmenter, text.target.segmenter
     sides = data.source.preparation, data.target.preparation, *segmenters
     translator = stage(
@@ -86,7 +87,7 @@ def plan_moses(
         arguments = model, weights, words, planner.search(moses.pop_limit), files
         return planner.step("translating", decoding.translate, planner.decoder, *arguments)
 
-    parts = text, by_language(data, segmenters), language_model, links, table, model
+    parts = text, by_language(data, segmenters), language_models.first, links, table, model
     return SystemPlan(plan_output(data, translate), translate, translator, *parts)
 
 
@@ -100,21 +101,25 @@ class _Planner:
     ) -> None:
         moses = settings.moses
         self.text, self.settings, self.moses, self.log_for = text, settings, moses, log_for
-        self.use_lmplz = moses.language_model != "builtin" and not settings.lm.is_varigram
-        self.order = training.highest_order(installation.find("build_binary"), settings.lm.order)
-        self.rescore = self.order < settings.lm.order
+        trained = [entry for entry in settings.language_models if not entry.arpa]
+        use_lmplz = moses.language_model != "builtin" and not all(e.is_varigram for e in trained)
+        order = max((entry.order for entry in trained), default=1)
+        self.order = training.highest_order(installation.find("build_binary"), order)
+        self.rescore = self.order < order
         # Rescoring needs n-best lists with their phrases marked, and Moses2 writes none.
         if self.rescore and moses.decoder == "moses2":
             raise InputError(
-                f"this Moses reads n-grams up to order {self.order}; for order {settings.lm.order} "
+                f"this Moses reads n-grams up to order {self.order}; for order {order} "
                 "use the decoder 'moses', or compile Moses with --max-kenlm-order"
             )
         self.aligner = _choose(moses.aligner, aligners.PROGRAMS, installation)
         decoder = "moses" if self.rescore else moses.decoder
         self.decoder = _choose(decoder, decoding.PROGRAMS, installation)
         needed = [*self.aligner, *training.PHRASE_PROGRAMS, "build_binary", *self.decoder]
-        needed += ["lmplz"] if self.use_lmplz else []
-        needed += [moses.optimizer] if settings.tuning.rounds else []
+        needed += ["lmplz"] if use_lmplz else []
+        needed += (
+            [moses.optimizer] if settings.tuning.rounds and settings.tuning.metric == "bleu" else []
+        )
         self.programs = installation.require(needed)
 
     def step(
@@ -146,23 +151,30 @@ class _Planner:
         method = self.settings.alignment.symmetrisation
         return stage(f"Moses: alignment {self.text.name}", symmetrise, forward, backward, method)
 
-    def language_models(self) -> tuple[Stage[NgramModel], Stage[Files]]:
-        """The system's model, and the binary file of the one that Moses searches with."""
-        searched = full = self._language_model(self.settings.lm)
+    def language_models(self) -> tuple[LanguageModels, Stage[Files]]:
+        """The system's models, and the binary files of those that Moses searches with."""
+        side, settings = self.text.target, self.settings
+        searched = full = plan_language_models(side, settings, self._estimate)
         if self.rescore:
-            searched = self._language_model(
-                self.settings.lm.model_copy(update={"order": self.order})
+            lower = [
+                entry
+                if entry.arpa
+                else entry.model_copy(update={"order": min(entry.order, self.order)})
+                for entry in settings.language_models
+            ]
+            searched = plan_language_models(
+                side, settings.model_copy(update={"lm": lower}), self._estimate
             )
-        binary = self.step(
-            "binary language model", training.build_binary, ["build_binary"], searched
-        )
-        return full, binary
+        name = "binary language model"
+        return full, self.step(name, training.build_binaries, ["build_binary"], searched.all)
 
-    def _language_model(self, settings: NgramSettings) -> Stage[NgramModel]:
-        name, text = f"language model of order {settings.order}", self.text.target
-        if self.use_lmplz:
-            return self.step(name, training.lmplz, ["lmplz"], text.train, settings.order)
-        return stage(f"{name}, {text.language}", train_ngrams, text.train, settings)
+    def _estimate(
+        self, label: str, text: Given[Corpus], settings: NgramSettings
+    ) -> Stage[NgramModel]:
+        if self.moses.language_model == "builtin" or settings.is_varigram:
+            return estimate(label, text, settings)
+        name = f"{label} of order {settings.order}"
+        return self.step(name, training.lmplz, ["lmplz"], text, settings.order)
 
     def search(self, pop_limit: int) -> Search:
         return Search(self.settings.search, pop_limit, self.moses.nbest, self.rescore)
@@ -170,25 +182,29 @@ class _Planner:
     def filtered(self, part: str, model: Stage[Model], text: Given[Corpus]) -> Stage[Files]:
         return self.step(f"filtering {part}", decoding.filter_tables, self.decoder, model, text)
 
-    def weights(self, model: Stage[Model], binary: Stage[Files], seed: int) -> Stage[np.ndarray]:
-        tried = [stage(f"Moses: untuned weights {self.text.name}", starting_weights, model, None)]
-        if not self.settings.tuning.rounds:
-            return tried[0]
+    def weights(
+        self, model: Stage[Model], binary: Stage[Files], tuning: TuningSettings, seed: int
+    ) -> Weights:
+        name, moses = self.text.name, self.moses
+        start = stage(f"Moses: untuned weights {name}", starting_weights, model, None)
+        if not tuning.rounds:
+            return start
         files = [self.filtered("dev", model, self.text.source.dev), binary]
-        rest = self.text.dev, self.search(self.moses.tuning_pop_limit), files
-        lists: list[Stage[Candidates]] = []
-        for number in range(1, self.moses.rounds + 2):
-            name, arguments = f"tuning {number} decoding", (model, tried[-1], *rest)
-            lists.append(self.step(name, decoding.list_candidates, self.decoder, *arguments))
-            if number <= self.moses.rounds:
-                name, known = (
-                    f"tuning {number} optimising",
-                    (lists.copy(), tried.copy(), self.moses.restarts),
+        rest = self.text.dev, tuning.objective, self.search(moses.tuning_pop_limit), files
+
+        def decode(label: str, weights: Weights, number: int) -> Stage[Candidates]:
+            step = f"tuning {number + 1} decoding"
+            return self.step(step, decoding.list_candidates, self.decoder, model, weights, *rest)
+
+        def optimise(lists: list[Stage[Candidates]], tried: list[Weights], number: int) -> Weights:
+            step, draw = f"tuning {number} optimising", (seed, number)
+            if tuning.metric == "bleu":
+                return self.step(
+                    step, optimize, [moses.optimizer], lists, tried, moses.restarts, draw
                 )
-                tried.append(
-                    self.step(name, optimize, [self.moses.optimizer], *known, (seed, number))
-                )
-        return stage(f"Moses: best weights {self.text.name}", best_weights, lists, tried)
+            return stage(f"{step}, {name}", next_weights, lists, tried, start, tuning.method, draw)
+
+        return plan_rounds(f"{name} in Moses", [start], moses.rounds, decode, optimise)
 
 
 def _choose(

@@ -13,6 +13,7 @@ from smt_morph.align.links import Alignment
 from smt_morph.corpus.lines import write_lines
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
+from smt_morph.decode.targets import TargetModel
 from smt_morph.moses.escapes import escape, escaped, unescape
 from smt_morph.moses.programs import Files, Program, Programs, Workshop, workshop
 from smt_morph.moses.read_tables import read_tables
@@ -29,7 +30,6 @@ PHRASE_PROGRAMS = (
     "lexical-reordering-score",
     "sort",
 )
-BINARY_LM = "lm.bin"
 MEMORY = "1G"
 """For each sort. Several may run at once, and what does not fit goes to the workshop's folder."""
 
@@ -82,11 +82,17 @@ def lmplz(text: Corpus, order: int, programs: Programs, log: Path) -> NgramModel
         return read_arpa(shop.folder / "lm.arpa", unspell=unescape)
 
 
-def build_binary(ngrams: NgramModel, programs: Programs, log: Path) -> Files:
+def binary_names(count: int) -> list[str]:
+    return [f"lm{number or ''}.bin" for number in range(count)]
+
+
+def build_binaries(models: list[TargetModel], programs: Programs, log: Path) -> Files:
+    names = binary_names(len(models))
     with workshop(programs, log) as shop:
-        write_arpa(ngrams, shop.folder / "lm.arpa", escape)
-        shop.run("build_binary", "lm.arpa", BINARY_LM)
-        return shop.take(BINARY_LM)
+        for name, model in zip(names, models):
+            write_arpa(model.ngrams, shop.folder / "lm.arpa", escape)
+            shop.run("build_binary", "lm.arpa", name)
+        return shop.take(*names)
 
 
 def highest_order(build_binary: Program | None, wanted: int) -> int:

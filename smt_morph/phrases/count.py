@@ -9,6 +9,7 @@ from smt_morph.phrases.sides import LinkedSide
 from smt_morph.phrases.table import NEXT
 from smt_morph.support.hashing import IntTable, combine, int_table, intern
 from smt_morph.support.jit import kernel, routine
+from smt_morph.support.ragged import row_of_items
 
 ORIENTATIONS = 6
 
@@ -25,6 +26,7 @@ class Pairs(NamedTuple):
     inverse_start: np.ndarray  # int32: `source_start` with ties broken from the source side
     row: np.ndarray  # int32, into `tallies`: most pairs share one of a few
     tallies: np.ndarray  # int32 [rows, ORIENTATIONS]
+    by_origin: np.ndarray  # int32 [pairs, origins]: counts; it has no column if there is one text
 
     def counts(self) -> np.ndarray:
         return row_counts(self.tallies)[self.row]
@@ -41,7 +43,9 @@ def count_pairs(
     found: Occurrences,
     source_phrase: np.ndarray,
     target_phrase: np.ndarray,
+    origin_ends: np.ndarray,
 ) -> Pairs:
+    """Each origin has the source positions up to its item of `origin_ends`."""
     keys = (source_phrase.astype(np.int64) << 32) | target_phrase
     order = np.argsort(keys)
     keys = keys[order]
@@ -64,7 +68,18 @@ def count_pairs(
         found.source_start[inverse],
         row,
         tallies[:rows].copy(),
+        _count_by_origin(found.source_start, order, bounds, origin_ends),
     )
+
+
+def _count_by_origin(
+    starts: np.ndarray, order: np.ndarray, bounds: np.ndarray, origin_ends: np.ndarray
+) -> np.ndarray:
+    counts = np.zeros((len(bounds) - 1, len(origin_ends)), np.int32)
+    if counts.size:
+        origins = np.searchsorted(origin_ends, starts, side="right")[order]
+        np.add.at(counts, (row_of_items(bounds), origins), 1)
+    return counts
 
 
 @kernel

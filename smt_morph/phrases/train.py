@@ -10,6 +10,7 @@ from smt_morph.phrases import scores
 from smt_morph.phrases.count import Pairs, count_pairs, row_counts
 from smt_morph.phrases.extract import extract
 from smt_morph.phrases.lexical import log_weights
+from smt_morph.phrases.origins import PairOrigins, origin_columns
 from smt_morph.phrases.scores import Column, source_phrase, target_phrase
 from smt_morph.phrases.settings import PhraseSettings
 from smt_morph.phrases.sides import LinkedSide, linked_sides
@@ -27,13 +28,15 @@ def train_phrases(
     links: Alignment,
     settings: PhraseSettings,
     classes: Classes | None = None,
+    origins: PairOrigins | None = None,
     jobs: int | None = None,
 ) -> PhraseTable:
     """The table of every pair that is consistent with the links."""
     links.check_fits(bitext)
     source, target = linked_sides(bitext, links)
-    branches, batches = _distinct_pairs(source, target, settings, jobs)
+    branches, batches = _distinct_pairs(source, target, settings, origins, jobs)
     columns = _columns(batches, source, target, settings, classes or {})
+    columns |= origin_columns(batches, origins) if origins else {}
     del source, target
     trie = branches.with_entries(
         scores.totals(batches, source_phrase, lambda pairs: np.ones_like(pairs.row), np.int32)
@@ -59,6 +62,7 @@ def _distinct_pairs(
     source: LinkedSide,
     target: LinkedSide,
     settings: PhraseSettings,
+    origins: PairOrigins | None,
     jobs: int | None,
 ) -> tuple[Branches, list[Pairs]]:
     found = extract(source, target, settings, jobs)
@@ -74,11 +78,12 @@ def _distinct_pairs(
             for length, some in enumerate(found, 1)
         ],
     )
+    ends = source.offsets[origins.ends] if origins else np.zeros(0, np.int64)
     # Popping lets go of each length's occurrences as soon as they are counted.
     waiting = dict(enumerate(zip(found, source_phrases, target_phrases), 1))
     del found, source_phrases, target_phrases
     return branches, thread_map(
-        lambda length: count_pairs(source, target, length, *waiting.pop(length)),
+        lambda length: count_pairs(source, target, length, *waiting.pop(length), ends),
         waiting,
         jobs,
     )

@@ -5,18 +5,18 @@ from typing import Any
 from smt_morph.aware.rare import rare_phrases
 from smt_morph.context.train import train_context
 from smt_morph.corpus.text import Corpus
-from smt_morph.decode.model import plain_model, with_context
+from smt_morph.decode.model import Model, with_context
+from smt_morph.decode.targets import TargetModel
 from smt_morph.decode.translations import Translations
-from smt_morph.ngram.model import NgramModel
-from smt_morph.ngram.train import train_ngrams
-from smt_morph.phrases.train import train_phrases
+from smt_morph.phrases.table import PhraseTable
 from smt_morph.support.graph import Stage, stage
 from smt_morph.system.aware_recipe import ModelPlan, plan_aware_model
 from smt_morph.system.data import DataPlan, Side
+from smt_morph.system.language_models import plan_language_models
 from smt_morph.system.plan import SystemPlan, by_language, plan_output
 from smt_morph.system.settings import SystemSettings
 from smt_morph.system.text_lines import Given
-from smt_morph.system.text_plan import TextPlan, plan_links, plan_text
+from smt_morph.system.text_plan import TextPlan, plan_links, plan_table, plan_text
 from smt_morph.system.translator import Translator, translate_corpus
 from smt_morph.tune.rounds import plan_tuning
 
@@ -28,12 +28,11 @@ def plan_system(source: Side, target: Side, settings: SystemSettings, seed: int)
 def plan_builtin(data: DataPlan, settings: SystemSettings, seed: int) -> SystemPlan:
     source, target, text = data.source, data.target, plan_text(data, settings)
     name = text.name
-    label = f"language model {settings.units} {target.language}"
-    language_model = stage(label, train_ngrams, text.target.train, settings.lm)
+    first, language_models = plan_language_models(text.target, settings)
     if settings.units == "morph-aware":
-        plan = plan_aware_model((source, target), text, language_model, settings)
+        plan = plan_aware_model((source, target), text, language_models, settings)
     else:
-        plan = _plan_plain_model(text, language_model, settings)
+        plan = _plan_plain_model(text, language_models, settings)
     model, rare, supplement = plan.model, plan.rare, None
     if rare:
         supplement = stage(f"rare phrases {name}", rare_phrases, rare, text.source.dev, model)
@@ -41,7 +40,8 @@ def plan_builtin(data: DataPlan, settings: SystemSettings, seed: int) -> SystemP
         learning = text.bitext, plan.links, settings.context, *plan.analysers
         context = stage(f"context model {name}", train_context, *learning)
         model = stage(f"model with context {name}", with_context, model, context)
-    weights = plan_tuning(name, model, text.dev, supplement, settings.search, settings.tuning, seed)
+    tuning = settings.tuning.resolved(data.default_metric)
+    weights = plan_tuning(name, model, text.dev, supplement, settings.search, tuning, seed)
     sides = source.preparation, target.preparation, *plan.segmenters
     translator = stage(f"system {name}", Translator, *sides, model, weights, settings.search, rare)
 
@@ -49,16 +49,22 @@ def plan_builtin(data: DataPlan, settings: SystemSettings, seed: int) -> SystemP
         return stage(f"translating {name}", translate_corpus, translator, words)
 
     segmenters = by_language(data, plan.segmenters)
-    parts = text, segmenters, language_model, plan.links, plan.table, model
+    parts = text, segmenters, first, plan.links, plan.table, model
     return SystemPlan(plan_output(data, translate), translate, translator, *parts)
 
 
 def _plan_plain_model(
-    text: TextPlan, language_model: Stage[NgramModel], settings: SystemSettings
+    text: TextPlan, language_models: Stage[list[TargetModel]], settings: SystemSettings
 ) -> ModelPlan:
     source, target = text.source, text.target
     links = plan_links(text, settings.units, source.train, target.train, settings.alignment)
-    table = stage(f"phrases {text.name}", train_phrases, text.bitext, links, settings.phrases)
+    table = plan_table(text, links, settings.phrases)
     morphs = settings.segments_source, settings.segments_target
-    model = stage(f"model {text.name}", plain_model, table, language_model, *morphs)
+    model = stage(f"model {text.name}", assemble_model, table, language_models, *morphs)
     return ModelPlan(links, table, model, [source.segmenter, target.segmenter])
+
+
+def assemble_model(
+    table: PhraseTable, language_models: list[TargetModel], source_morphs: bool, target_morphs: bool
+) -> Model:
+    return Model(table, tuple(language_models), source_morphs, target_morphs)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StrictInt, field_validator, model_validator
+from pydantic import Field, StrictInt, TypeAdapter, field_validator, model_validator
 
 from smt_morph.align.settings import AlignmentSettings
 from smt_morph.aware.settings import AwareSettings
@@ -12,12 +12,18 @@ from smt_morph.context.settings import ContextSettings
 from smt_morph.corpus.parallel import CleaningSettings
 from smt_morph.decode.settings import SearchSettings
 from smt_morph.morphs.settings import SegmenterSettings
-from smt_morph.ngram.settings import NgramSettings, load_recipe
 from smt_morph.phrases.settings import PhraseSettings
 from smt_morph.support.errors import InputError
 from smt_morph.support.settings import Settings
 from smt_morph.system.moses_settings import MosesSettings
+from smt_morph.system.source_settings import (
+    Extra,
+    LanguageModel,
+    Monolingual,
+    language_model_tables,
+)
 from smt_morph.system.user_files import UserFile, with_hashes, within
+from smt_morph.text.spelling import SpellingSettings
 from smt_morph.tune.settings import TuningSettings
 
 Units = Literal["word", "morph", "morph-aware"]
@@ -42,8 +48,8 @@ class SystemSettings(Settings):
     aware: AwareSettings = AwareSettings()
     cleaning: CleaningSettings = CleaningSettings()
     morphs: SegmenterSettings = SegmenterSettings()
-    lm: NgramSettings = NgramSettings()
-    """A table of settings, or the name or file of a recipe."""
+    lm: LanguageModel | list[LanguageModel] = LanguageModel()
+    """A table of settings, the name or file of a recipe, or a list of these."""
     alignment: AlignmentSettings = AlignmentSettings()
     phrases: PhraseSettings = PhraseSettings()
     context: ContextSettings = ContextSettings()
@@ -60,6 +66,18 @@ class SystemSettings(Settings):
     annotations: dict[str, UserFile] = {}
     """By language: gold segmentations for the segmenter to learn from."""
 
+    spelling: SpellingSettings = SpellingSettings()
+    extra: list[Extra] = []
+    monolingual: list[Monolingual] = []
+    back_translation: bool = False
+    """Whether a system of the other direction makes pairs of the target's monolingual text."""
+    origins: list[str] | None = Field(default=None, min_length=1)
+    """The files, origins or kinds of text to train on. By default all."""
+
+    @property
+    def language_models(self) -> list[LanguageModel]:
+        return self.lm if isinstance(self.lm, list) else [self.lm]
+
     def described(self) -> dict[str, Any]:
         """The settings that the system follows, with a hash of what each of its files holds."""
         values = with_hashes(self.model_dump(mode="json"))
@@ -69,7 +87,14 @@ class SystemSettings(Settings):
 
     def languages(self) -> dict[str, set[str]]:
         """By key, the languages that it names."""
-        return {"segmenters": set(self.segmenters), "annotations": set(self.annotations)}
+        return {
+            "segmenters": set(self.segmenters),
+            "annotations": set(self.annotations),
+            "spelling.rules": set(self.spelling.rules),
+            "extra": {language for extra in self.extra for language in extra.named_languages},
+            "monolingual": {text.language for text in self.monolingual if text.language},
+            "lm": {model.language for model in self.language_models if model.language},
+        }
 
     @field_validator("seeds")
     @classmethod
@@ -82,8 +107,13 @@ class SystemSettings(Settings):
     def _check_combinations(self) -> Self:
         if self.units == "morph-aware" and self.segment != "both":
             raise ValueError("a morph-aware system uses the morphs of both sides")
-        if self.moses.language_model == "lmplz" and self.engine == "moses" and self.lm.is_varigram:
+        lmplz = self.engine == "moses" and self.moses.language_model == "lmplz"
+        if lmplz and any(model.is_varigram for model in self.language_models):
             raise ValueError("lmplz cannot estimate a varigram; leave out moses.language_model")
+        if self.annotations and (method := self.morphs.method) != "categories-map":
+            raise ValueError(f"annotations: '{method}' cannot use gold words; categories-map can")
+        for language in sorted(set(self.annotations) & set(self.segmenters)):
+            raise ValueError(f"annotations.{language}: a ready segmenter learns nothing; give one")
         return self
 
     @property
@@ -108,10 +138,19 @@ class SystemSettings(Settings):
                 merged[part] = {**defaults, **given}
         return merged
 
+    @field_validator("extra", "monolingual", "origins", mode="before")
+    @classmethod
+    def _as_list(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str | Path | Mapping) else value
+
     @field_validator("lm", mode="before")
     @classmethod
-    def _load_recipe(cls, value: Any) -> Any:
-        return load_recipe(value) if isinstance(value, str) else value
+    def _read_language_models(cls, value: Any) -> Any:
+        """Here, so that a fault is reported for the form that was given and not for both."""
+        if value == []:
+            raise ValueError("a system needs a language model")
+        form = list[LanguageModel] if isinstance(value, list) else LanguageModel
+        return TypeAdapter(form).validate_python(language_model_tables(value, Path()))
 
 
 def resolved(values: Mapping[str, Any], folder: Path, origin: object) -> dict[str, Any]:
@@ -119,12 +158,14 @@ def resolved(values: Mapping[str, Any], folder: Path, origin: object) -> dict[st
     values = dict(values)
     if "seed" in values:
         values["seeds"] = [values.pop("seed")]
-    if isinstance(recipe := values.get("lm"), str):
+    if "lm" in values:
         try:
-            settings = load_recipe(within(folder, recipe) if Path(recipe).suffix else recipe)
+            values["lm"] = language_model_tables(values["lm"], folder)
         except InputError as error:
             raise InputError(f"{origin}: lm: {error}") from None
-        values["lm"] = settings.model_dump(exclude_unset=True)
+    values |= {
+        key: within(folder, values[key]) for key in ("extra", "monolingual") if key in values
+    }
     for key in "segmenters", "annotations":
         if isinstance(files := values.get(key), Mapping):
             values[key] = {language: within(folder, file) for language, file in files.items()}

@@ -1,5 +1,7 @@
 """The small stages that join the large ones."""
 
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -18,5 +20,5 @@ def transpose(alignment: Alignment) -> Alignment:
     return alignment.transposed()
 
 
-def pick(parts: Any, key: int | str) -> Any:
-    return parts[key]
+def pick(parts: Any, *keys: int | str) -> Any:
+    return reduce(getitem, keys, parts)

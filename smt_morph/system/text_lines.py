@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,6 +11,7 @@ import numpy as np
 from smt_morph.corpus.inputs import InputFile
 from smt_morph.corpus.lines import check_has_text, check_parallel, read_lines
 from smt_morph.corpus.text import Corpus
+from smt_morph.support.errors import InputError
 from smt_morph.support.graph import Stage
 from smt_morph.support.storage import stored
 
@@ -38,7 +40,7 @@ Text = Given[Readable]
 def as_text(lines: str | Path | Iterable[str], encoding: str) -> Readable:
     """What can be read only once, such as a pipe, is read now."""
     if not isinstance(lines, str | Path):
-        return TextLines.of(lines)
+        return TextLines.of(read_lines(lines))
     if Path(lines).is_file():
         return InputFile.of(lines, encoding)
     return TextLines.of(read_lines(lines, encoding))
@@ -52,3 +54,14 @@ def count_lines(text: Readable, name: str) -> int:
 
 def check_counts(names: list[str], counts: list[int]) -> None:
     check_parallel(*zip(names, map(range, counts)))
+
+
+def first_lines(text: Readable, size: int, name: str) -> TextLines:
+    lines = list(islice(text.lines(), size))
+    check_size(name, len(lines), size)
+    return TextLines.of(lines)
+
+
+def check_size(name: str, lines: int, size: int | None) -> None:
+    if size and size > lines:
+        raise InputError(f"train_size is {size:,}, but {name} has {lines:,} lines to train on")

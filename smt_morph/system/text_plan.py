@@ -11,8 +11,13 @@ from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
 from smt_morph.morphs.segmenter import Segmenter, train_segmenter
 from smt_morph.morphs.units import split_words
+from smt_morph.phrases.origins import PairOrigins
+from smt_morph.phrases.settings import PhraseSettings
+from smt_morph.phrases.table import PhraseTable
+from smt_morph.phrases.train import Classes, train_phrases
 from smt_morph.support.graph import Stage, stage
 from smt_morph.system.data import DataPlan, Side
+from smt_morph.system.origins import link_entries, origins_of_pairs
 from smt_morph.system.settings import SystemSettings
 from smt_morph.system.steps import pair_up, transpose
 from smt_morph.system.text_lines import Given
@@ -33,6 +38,8 @@ class TextPlan:
     """The cleaned training pairs, in the system's units."""
     dev: Stage[Bitext]
     """The source in the system's units, and the references in words."""
+    origins: Stage[PairOrigins | None] | None
+    """Those of `bitext`, if it has several."""
 
 
 def plan_text(data: DataPlan, settings: SystemSettings) -> TextPlan:
@@ -47,11 +54,15 @@ def plan_text(data: DataPlan, settings: SystemSettings) -> TextPlan:
         rows,
         stage(f"training pairs {name}", pair_up, source_units.train, target_units.train, rows),
         stage(f"development pairs {name}", pair_up, source_units.dev, target.dev),
+        target.origins
+        and stage(
+            f"origins of pairs {name}", origins_of_pairs, target.origins, target.shares, rows
+        ),
     )
 
 
 def plan_segmenter(side: Side, settings: SystemSettings) -> Given[Segmenter]:
-    learning = side.train, settings.morphs, TRAINING_SEED, side.gold
+    learning = side.genuine, settings.morphs, TRAINING_SEED, side.gold
     return side.segmenter or stage(f"segmenter {side.language}", train_segmenter, *learning)
 
 
@@ -59,11 +70,11 @@ def _plan_units(side: Side, settings: SystemSettings, segmented: bool) -> Side:
     if not segmented:
         return replace(side, segmenter=None)
     segmenter = plan_segmenter(side, settings)
-    train, dev = (
+    text, dev = (
         stage(f"segmenting {part}.{side.language}", split_words, words, segmenter)
-        for part, words in (("train", side.train), ("dev", side.dev))
+        for part, words in (("train", side.text), ("dev", side.dev))
     )
-    return replace(side, train=train, dev=dev, segmenter=segmenter)
+    return replace(side, text=text, dev=dev, segmenter=segmenter)
 
 
 def plan_links(
@@ -81,4 +92,17 @@ def plan_links(
         source, target = target, source
     pairs = stage(f"training pairs {name}", pair_up, source, target, text.clean_rows)
     links = stage(f"alignment {name}", align, pairs, settings, TRAINING_SEED)
+    if origins := text.source.origins:
+        links = stage(f"linking entries {name}", link_entries, links, origins, text.clean_rows)
     return stage(f"alignment {kind} {'-'.join(languages)}", transpose, links) if flipped else links
+
+
+def plan_table(
+    text: TextPlan,
+    links: Stage[Alignment],
+    settings: PhraseSettings,
+    classes: Given[Classes] | None = None,
+) -> Stage[PhraseTable]:
+    """The origins' scores follow any of `classes`."""
+    extracting = text.bitext, links, settings, classes, text.origins
+    return stage(f"phrases {text.name}", train_phrases, *extracting)

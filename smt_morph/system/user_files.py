@@ -59,3 +59,12 @@ def with_hashes(values: Any) -> Any:
     if isinstance(path := values.get("path"), str):
         return values | {"path": Path(path).name, "hash": content_hash(path)}
     return {key: with_hashes(value) for key, value in values.items()}
+
+
+def paths_in(settings: Any) -> list[str]:
+    """Those of all the files that settings name, at any depth."""
+    if isinstance(settings, UserFile):
+        return [settings.path]
+    if isinstance(settings, Settings | dict):
+        settings = list(dict(settings).values())
+    return [path for item in settings for path in paths_in(item)] if type(settings) is list else []

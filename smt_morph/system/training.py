@@ -1,1 +1,0 @@
-from smt_morph.training import train as train
