@@ -1,0 +1,193 @@
+"""Finding lines in the wrong language, from the corpus itself and with no list of languages.
+
+Groups of lines are told apart by naive Bayes over the letter trigrams of their words.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import regex
+from scipy import sparse
+
+from smt_morph.corpus.text import Corpus
+from smt_morph.support.ragged import offsets_of, spans
+from smt_morph.support.strings import code_points
+
+LEAST_WORDS = 3
+"""A shorter line may be a name or a loan, and is never foreign."""
+MOST_A_WORD = 4.0
+"""No one word says more than this, in nats."""
+LEAST_A_WORD = 0.7
+LEAST_A_LINE = 3.0
+"""A line belongs to the smaller group if it has this, and `LEAST_A_WORD` for each word."""
+COPIED = 0.85
+"""A line is a copy if its partner has this share of its words."""
+GROUPS = 3
+"""How many groups of odd lines are tried on each side."""
+LEAST_LINES = 10
+SEED_SHARE = 0.03
+GROWTH = 0.4
+"""Nats a word, at which a line joins a growing group."""
+COMMONEST = 30
+UNRELATED, RELATED = 0.85, 0.35
+"""The least estrangement of two groups' common words, for each verdict."""
+MOST_RELATED = 0.3
+"""A larger share of lines in a related language is what the corpus is made of."""
+SAME_TOPICS = 0.9
+_NO_WORD = regex.compile(r"^\P{L}*$|[\d/@_=<>{}]|\w\.\w")
+
+
+class Profile(NamedTuple):
+    """Some lines as bags of words. Numbers, marks and addresses belong to no language."""
+
+    words: sparse.csr_array  # [line, word]
+    trigrams: sparse.csr_array  # [word, trigram]
+
+    @classmethod
+    def of(cls, text: Corpus) -> "Profile":
+        spellings = [word.casefold()[:40] for word in text.vocabulary.words]
+        usable = np.array([not _NO_WORD.search(word) for word in spellings], bool)
+        kept = usable[text.tokens]
+        words = _bags(text.tokens[kept], offsets_of(kept)[text.offsets], len(spellings))
+        letters = code_points(f" {' '.join(spellings)}  ").astype(np.int64)
+        lengths = np.fromiter(map(len, spellings), np.int64, len(spellings))
+        starts, offsets = spans(offsets_of(lengths + 1)[:-1], lengths * usable)
+        keys = letters[starts] << 42 | letters[starts + 1] << 21 | letters[starts + 2]
+        distinct, numbers = np.unique(keys, return_inverse=True)
+        return cls(words, _bags(numbers, offsets, len(distinct)))
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return self.words.sum(axis=1)
+
+    def lines(self, rows: slice | np.ndarray) -> "Profile":
+        return self._replace(words=self.words[rows])
+
+    def word_counts(self, chosen: np.ndarray | None = None) -> np.ndarray:
+        return self.words.T @ (np.ones(len(self.lengths)) if chosen is None else chosen * 1.0)
+
+    def preference(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Each line's log-likelihood ratio between two texts, given by their word counts."""
+        counts = self.trigrams.T @ first, self.trigrams.T @ second
+        pooled = counts[0] + counts[1] + 0.1
+        chances = [(own + 200 * pooled / pooled.sum()) / (own.sum() + 200) for own in counts]
+        # A word's trigrams overlap, so they are far from independent witnesses.
+        by_word = self.trigrams @ np.log(chances[0] / chances[1]) / np.sqrt(self._sizes())
+        return self.words @ np.clip(by_word, -MOST_A_WORD, MOST_A_WORD)
+
+    def prefers(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Which lines clearly belong with the first text."""
+        margin = np.maximum(LEAST_A_LINE, LEAST_A_WORD * self.lengths)
+        return (self.preference(first, second) > margin) & (self.lengths >= LEAST_WORDS)
+
+    def typicality(self, counts: np.ndarray) -> np.ndarray:
+        """Each line's mean log frequency of a trigram, in a text with these word counts."""
+        by_word = self.trigrams @ np.log(self.trigrams.T @ counts + 0.1) / self._sizes()
+        return self.words @ by_word / np.maximum(self.lengths, 1)
+
+    def _sizes(self) -> np.ndarray:
+        return np.maximum(np.diff(self.trigrams.indptr), 1)
+
+
+def _bags(items: np.ndarray, offsets: np.ndarray, kinds: int) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(items)), items, offsets), (len(offsets) - 1, kinds))
+
+
+def profiles(source: Corpus, target: Corpus) -> tuple[Profile, Profile]:
+    """Of both sides, over one vocabulary."""
+    both = Profile.of(Corpus.concatenate([source.compact(), target.compact()]))
+    return both.lines(slice(len(source))), both.lines(slice(len(source), None))
+
+
+def foreign_lines(source: Corpus, target: Corpus, origins: np.ndarray) -> np.ndarray:
+    """[side, line]: whether the line is in the other side's language, or in a third."""
+    sides = profiles(source, target)
+    unshared = without_names(*sides), without_names(*sides[::-1])
+    foreign = np.zeros((2, len(source)), bool)
+    # The first origin says which language is which, for a larger one may have them exchanged.
+    native = np.tile(origins == origins[0], (2, 1))
+    for _ in range(2):
+        counts = [side.word_counts(lines) for side, lines in zip(sides, native)]
+        for k, side in enumerate(unshared):
+            foreign[k] = side.prefers(counts[1 - k], counts[k])
+        native = ~foreign
+        for origin in np.unique(origins[foreign.any(axis=0)]):
+            native[:, origins == origin] &= foreign[:, origins == origin].mean() < 0.3
+    # An origin may have a spelling of its own, so each is compared only with itself.
+    for origin in np.flatnonzero(np.bincount(origins) >= 5 * LEAST_LINES):
+        rows = np.flatnonzero(origins == origin)
+        for k in (0, 1):
+            own, other = sides[k].lines(rows), sides[1 - k].lines(rows)
+            foreign[k, rows] |= _third_languages(own, other, ~foreign[k, rows])
+    return foreign
+
+
+def without_names(side: Profile, other: Profile) -> Profile:
+    """Each line without the words that its partner has too, unless it is little but a copy."""
+    shared = side.words.multiply(other.words > 0)
+    is_copy = shared.sum(axis=1) >= COPIED * side.lengths
+    return side._replace(words=sparse.csr_array(side.words - shared.multiply(~is_copy[:, None])))
+
+
+def _third_languages(side: Profile, other: Profile, native: np.ndarray) -> np.ndarray:
+    """Grow groups from the least typical lines, and keep those with common words of their own.
+
+    Another spelling or dialect differs as much as a related language does. But it comes with
+    documents of its own, so its translations stand out too, and it is left alone.
+    """
+    foreign, rest = np.zeros_like(native), native & (side.lengths >= LEAST_WORDS)
+    for _ in range(GROUPS):
+        if rest.sum() < 3 * LEAST_LINES:
+            break
+        group = _odd_group(side, rest)
+        rest &= ~group
+        if not LEAST_LINES <= group.sum() <= rest.sum():
+            break
+        others = native & ~foreign & ~group
+        apart = estrangement(side.word_counts(group), side.word_counts(rest))
+        related = apart >= RELATED and group.mean() <= MOST_RELATED
+        if apart >= UNRELATED or (related and _resemblance(other, group, others) > SAME_TOPICS):
+            leaning = side.preference(side.word_counts(group), side.word_counts(others))
+            foreign |= native & (leaning > LEAST_A_LINE) & (side.lengths >= LEAST_WORDS)
+            rest &= ~foreign
+    return foreign
+
+
+def _odd_group(side: Profile, lines: np.ndarray) -> np.ndarray:
+    typicality = side.typicality(side.word_counts(lines))
+    long = lines & (side.lengths >= np.median(side.lengths[lines]) / 2)
+    share = max(SEED_SHARE, 2 * LEAST_LINES / long.sum())
+    group = long & (typicality <= np.quantile(typicality[long], min(share, 0.5)))
+    margin = np.maximum(LEAST_A_LINE, GROWTH * side.lengths)
+    halves = np.arange(len(lines)) % 2 == 0
+    for _ in range(8):
+        # Each half is judged by the other, or the first lines would vouch for themselves.
+        earlier = group.copy()
+        for half in (halves, ~halves):
+            counts = (side.word_counts(part & ~half) for part in (group, lines & ~group))
+            group[half] = (lines & (side.preference(*counts) > margin))[half]
+        if (group == earlier).all():
+            break
+    return group
+
+
+def estrangement(first: np.ndarray, second: np.ndarray) -> float:
+    """The share of a text's commonest words that the other hardly uses: the lesser of the two."""
+    missed = []
+    for own, other in ((first, second), (second, first)):
+        common = np.argsort(-own, kind="stable")[:COMMONEST]
+        expected = own[common] * other.sum() / max(own.sum(), 1)
+        absent = (other[common] < expected / 10) & (np.minimum(expected, own[common]) >= 3)
+        missed.append(own[common] @ absent / max(own[common].sum(), 1))
+    return float(min(missed))
+
+
+def _resemblance(side: Profile, group: np.ndarray, rest: np.ndarray) -> float:
+    """How far the group's words overlap with the rest's. A random group of its size has 1."""
+    rows = np.flatnonzero(rest)
+    sample = np.zeros_like(rest)
+    size = side.lengths[group].sum() / max(side.lengths[rest].mean(), 1)
+    sample[np.random.default_rng(0).permutation(rows)[: min(int(size) + 1, len(rows) // 2)]] = True
+    counts = [side.word_counts(lines) for lines in (rest & ~sample, group, sample)]
+    usual, odd, chance = (np.sqrt(each / max(each.sum(), 1)) for each in counts)
+    return float(usual @ odd / max(usual @ chance, 1e-9))
