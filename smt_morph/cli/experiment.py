@@ -62,6 +62,9 @@ def run(
         float | None,
         typer.Option(min=0.1, help="GiB for stages side by side.", show_default="3/4 of all"),
     ] = None,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Remove results that the experiment no longer has.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the stages only.")] = False,
     seed: Annotated[int | None, typer.Option(min=0, help="Replaces the file's seeds.")] = None,
     encoding: Encoding = "utf-8",
@@ -74,7 +77,7 @@ def run(
     """
     from smt_morph.experiment.folder import report_is_current
     from smt_morph.experiment.plan import Request
-    from smt_morph.experiment.results import REPORT, RESULTS, Run
+    from smt_morph.experiment.records import REPORT, RESULTS
     from smt_morph.experiment.runner import Resources, preview, run_experiment
 
     out = out or Path("runs", Path(experiment).stem)
@@ -82,15 +85,16 @@ def run(
         out=out,
         corpus=corpus,
         split=split,
-        languages=_items(languages),
-        directions=_items(directions),
-        systems=_items(systems),
+        languages=languages,
+        directions=directions,
+        systems=systems,
         engine=engine.value if engine else None,
         moses_root=moses_root,
         encoding=encoding,
         seed=seed,
         gold=dict(map(_language_and_file, gold or [])),
         gold_encoding=gold_encoding,
+        prune=prune,
     )
     resources = Resources(jobs, int(memory * GIB) if memory else None, scheduler, store)
     if dry_run:
@@ -98,7 +102,7 @@ def run(
         return
 
     def report() -> None:
-        if not report_is_current(Run(out)):
+        if not report_is_current(out):
             from smt_morph.report.html import write_report
 
             write_report(out)
@@ -159,10 +163,6 @@ def clean(
     else:
         done = "would remove" if dry_run else "removed"
         print_lines([f"{done} {cleaned.stages} unused stages, {cleaned.bytes / 1e6:,.1f} MB"])
-
-
-def _items(listed: str) -> list[str]:
-    return [item.strip() for item in listed.split(",") if item.strip()]
 
 
 def _language_and_file(option: str) -> tuple[str, Path]:

@@ -1,7 +1,8 @@
 """Experiments in supervised segmentation: each system on each set that a folder holds."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -10,28 +11,29 @@ from pydantic import Field
 
 from smt_morph.canonical.checkpoints import clear_checkpoints
 from smt_morph.canonical.enrichment import Enrichment
-from smt_morph.canonical.models import CanonicalModel, require_torch
+from smt_morph.canonical.models import CanonicalModel
 from smt_morph.canonical.recipe import (
     Materials,
-    learn_seq2seq,
-    learn_tagger,
     plan_enrichment,
     plan_model,
 )
 from smt_morph.canonical.rows import Dataset, output_rows
 from smt_morph.canonical.scoring import compare_f1, row_statistics, scores, scores_by_category
-from smt_morph.canonical.settings import CanonicalSettings, Seq2SeqSettings, Size, system_settings
+from smt_morph.canonical.settings import (
+    CanonicalSettings,
+    Seq2SeqSettings,
+    Size,
+    require_torch,
+    system_settings,
+)
 from smt_morph.corpus.text import Vocabulary
 from smt_morph.experiment.canonical_corpus import SharedTask, read_shared_task
 from smt_morph.experiment.canonical_results import (
     CanonicalResults,
     SegmentationDifference,
-    SegmentationFailure,
     SegmentationResult,
 )
-from smt_morph.experiment.folder import write_if_changed
-from smt_morph.experiment.plan import Request
-from smt_morph.experiment.results import RESULTS, Run
+from smt_morph.experiment.plan import Definition, Goal, Published, Request, ResultFile, Slot
 from smt_morph.support.errors import InputError, suggestion
 from smt_morph.support.graph import Stage, Unkeyed, stage, unshared
 from smt_morph.support.settings import Settings
@@ -45,6 +47,7 @@ SystemName = Annotated[str, Field(pattern=r"^\w[\w.+-]*$")]
 class CanonicalExperiment(Settings):
     description: str = ""
     corpus: str | None = None
+    published: Published = "auuh2022"
     size: Size = "small"
     seeds: list[Annotated[int, Field(ge=0)]] = Field(default=[1], min_length=1)
     systems: dict[SystemName, dict[str, Any]] = Field(min_length=1)
@@ -66,11 +69,11 @@ def guess_test_set(model: CanonicalModel, test: Dataset, jobs: int | None = None
     return Guesses(rows, row_statistics(test.analyses, analyses))
 
 
-# PyTorch's results depend on its number of threads.
-unshared(learn_tagger), unshared(learn_seq2seq)
+def rows_of(guesses: Guesses) -> list[str]:
+    return list(guesses.rows.words)
 
 
-class Trial(NamedTuple):
+class SegmentationTrial(NamedTuple):
     """One system on one set."""
 
     test: Dataset
@@ -80,43 +83,110 @@ class Trial(NamedTuple):
     guesses: dict[int, Stage[Guesses]]
 
 
-def plan_experiment(values: dict[str, Any], path: Path, request: Request) -> "CanonicalPlan":
-    require_torch()
-    experiment = CanonicalExperiment.parse(values, path)
-    if request.directions or request.engine or request.gold:
-        raise InputError(f"{path}: --directions, --engine and --gold are for translation only")
-    for name in (*request.systems, *(name for pair in experiment.comparisons for name in pair)):
-        if name not in experiment.systems:
-            hint = suggestion(name, experiment.systems)
-            raise InputError(f"{path}: no system is named '{name}'; {hint}")
-    folder = request.corpus or (experiment.corpus and path.parent / experiment.corpus)
-    if not folder:
-        raise InputError(f"{path.stem} needs --corpus, a folder of files like ces.word.train.tsv")
-    chosen, systems = {}, {}
-    for name, table in experiment.systems.items():
-        changes = dict(table)
-        system, size = str(changes.pop("system", name)), changes.pop("size", experiment.size)
-        chosen[name] = system_settings(system, size, changes, f"{path}: systems.{name}")
-        systems[name] = {"system": system, "size": size, **chosen[name].model_dump()}
-    corpus = read_shared_task(folder, request.encoding)
-    seeds = experiment.seeds if request.seed is None else [request.seed]
-    trials: dict[tuple[str, str, str], Trial] = {
-        (name, trial.test.language, trial.test.task): trial
-        for name in request.systems or chosen
-        for trial in _trials(name, chosen[name], corpus, seeds, request.out / CHECKPOINTS)
-    }
-    record = CanonicalResults(
-        experiment=path.stem,
-        description=experiment.description,
-        corpus=corpus.record,
-        systems=systems,
-    )
-    return CanonicalPlan(request, record, trials, experiment.comparisons)
+class CanonicalPlan:
+    def __init__(self, values: dict[str, Any], origin: Definition, request: Request) -> None:
+        require_torch()
+        label, self.out = origin.label, Path(request.out)
+        experiment = CanonicalExperiment.parse(values, label)
+        self.comparisons = experiment.comparisons
+        if request.directions or request.engine or request.gold or request.outside:
+            raise InputError(
+                f"{label}: --directions, --engine, --gold and --outside are for translation only"
+            )
+        for name in (*request.systems, *(name for pair in self.comparisons for name in pair)):
+            if name not in experiment.systems:
+                hint = suggestion(name, experiment.systems)
+                raise InputError(f"{label}: no system is named '{name}'; {hint}")
+        folder = request.corpus or (experiment.corpus and origin.home / experiment.corpus)
+        if not folder:
+            raise InputError(
+                f"{origin.name} needs --corpus, a folder of files like ces.word.train.tsv"
+            )
+        chosen = {}
+        for name, table in experiment.systems.items():
+            changes = dict(table)
+            system, size = str(changes.pop("system", name)), changes.pop("size", experiment.size)
+            settings = system_settings(system, size, changes, f"{label}: systems.{name}")
+            chosen[name] = (
+                settings,
+                {"system": system, "size": size, **settings.model_dump(mode="json")},
+            )
+        corpus = read_shared_task(Path(folder), request.encoding)
+        seeds = experiment.seeds if request.seed is None else [request.seed]
+        self.checks: list[Stage[Any]] = []
+        self.slots: list[Slot] = []
+        self.goals: dict[Slot, Goal] = {}
+        for name, (settings, described) in chosen.items():
+            for trial in _trials(name, settings, corpus, seeds, self.out / CHECKPOINTS):
+                self.slots.append(slot := Slot(name, (trial.test.language, trial.test.task), "."))
+                if name in (request.systems or chosen):
+                    self.goals[slot] = self._goal(slot, trial, described, corpus.record.hashes)
+        if not self.goals:
+            raise InputError(f"{folder}: has no test set for these systems")
+        self.heading = CanonicalResults(
+            experiment=origin.name,
+            description=experiment.description,
+            published=experiment.published,
+            corpus=corpus.record,
+        )
+
+    def begin(self, outcome: Outcome) -> None:
+        """The shared task's files were checked as they were read."""
+
+    def gather(self, record: CanonicalResults, files: Sequence[ResultFile]) -> CanonicalResults:
+        rows = {file.slot: SegmentationResult.model_validate(file.figures) for file in files}
+        hashes = {file.slot: file.corpus.hashes for file in files}
+        record.results = list(rows.values())
+        for (system, baseline), slot in product(self.comparisons, rows):
+            other = slot._replace(system=baseline)
+            if slot.system == system and hashes.get(other) == hashes[slot]:
+                old, new = (
+                    [
+                        load(self._guesses_path(each, seed)).statistics
+                        for seed in rows[each].f1_by_seed
+                    ]
+                    for each in (other, slot)
+                )
+                test = {"baseline": baseline, "difference": compare_f1(old, new)}
+                record.differences.append(
+                    SegmentationDifference.model_validate(dict(rows[slot]) | test)
+                )
+        if record.complete and not (record.failures or record.missing):
+            clear_checkpoints(self.out / CHECKPOINTS)
+        return record
+
+    def adopt(self) -> list[ResultFile]:
+        run, files = CanonicalResults.read(self.out), []
+        for row in run.results:
+            slot = Slot(row.system, (row.language, row.task), ".")
+            guesses = (self._guesses_path(slot, seed) for seed in row.f1_by_seed)
+            names = [p.relative_to(self.out).as_posix() for p in (*self._paths(slot), *guesses)]
+            files.append(ResultFile.of(run, slot, run.corpus.hashes, row, names))
+        return files
+
+    def _goal(
+        self, slot: Slot, trial: SegmentationTrial, settings: dict[str, Any], hashes: dict[str, str]
+    ) -> Goal:
+        model, text = self._paths(slot)
+        guesses = {self._guesses_path(slot, seed): each for seed, each in trial.guesses.items()}
+        rows = stage(f"rows of {slot}", rows_of, next(iter(guesses.values())))
+        measures: list[Stage[Any]] = [trial.enrichment] if trial.enrichment else []
+        figures = partial(_figures, slot, trial)
+        return Goal(
+            settings, hashes, figures, measures, {model: trial.model, **guesses}, {text: rows}
+        )
+
+    def _paths(self, slot: Slot) -> tuple[Path, Path]:
+        model = self.out / "systems" / slot.system / slot.place
+        return model, self.out / "segmentations" / slot.system / f"{slot.place}.tsv"
+
+    def _guesses_path(self, slot: Slot, seed: int) -> Path:
+        return self.out / "statistics" / slot.system / f"{slot.place}.seed-{seed}"
 
 
 def _trials(
     name: str, settings: CanonicalSettings, corpus: SharedTask, seeds: list[int], checkpoints: Path
-) -> Iterator[Trial]:
+) -> Iterator[SegmentationTrial]:
     """As in the shared task, the tagger's word models learn from words alone. As in the paper,
     multilingual systems are for the languages that have sentences, if any has."""
     seq2seq = settings if isinstance(settings, Seq2SeqSettings) else None
@@ -146,112 +216,28 @@ def _trials(
         if seq2seq and not seq2seq.multitask:
             used = [s for s in used if s.dev.task == dev.task]
         files = [f"{s.dev.language}.{s.dev.task}" for s in used]
-        yield Trial(test, files, models[seeds[0]], enrichment, guesses)
+        yield SegmentationTrial(test, files, models[seeds[0]], enrichment, guesses)
 
 
-@dataclass
-class CanonicalPlan:
-    request: Request
-    record: CanonicalResults
-    trials: dict[tuple[str, str, str], Trial]
-    comparisons: list[tuple[str, str]]
-
-    def __post_init__(self) -> None:
-        self.checks: list[Stage[Any]] = []
-        self.goals: dict[str, list[Stage[Any]]] = {
-            f"{system} {language}.{task}": [*trial.guesses.values()]
-            for (system, language, task), trial in self.trials.items()
-        }
-
-    def publish(self, outcome: Outcome) -> CanonicalResults:
-        record = self._kept()
-        for place, trial in self.trials.items():
-            where = dict(zip(("system", "language", "task"), place))
-            if fault := outcome.failure(*trial.guesses.values()):
-                record.failures.append(SegmentationFailure(**where, **fault._asdict()))
-            elif outcome.finished(*trial.guesses.values()):
-                record.results.append(self._publish_trial(where, trial, outcome))
-        record.differences = list(self._differences(record))
-        if all(outcome.finished(*stages) for stages in self.goals.values()):
-            clear_checkpoints(self.request.out / CHECKPOINTS)
-        return record
-
-    def _kept(self) -> CanonicalResults:
-        """The record so far: a run of some systems keeps the others' results on the same data."""
-        record, run = self.record.model_copy(deep=True), Run(self.request.out)
-        if self.request.narrowed and (run.folder / RESULTS).exists() and run.kind == record.kind:
-            earlier = run.read(CanonicalResults)
-            kept = {
-                name
-                for name, settings in earlier.systems.items()
-                if name not in self.request.systems and record.systems.get(name) == settings
-            }
-            if earlier.corpus.hashes == record.corpus.hashes:
-                record.results = [row for row in earlier.results if row.system in kept]
-                record.failures = [row for row in earlier.failures if row.system in kept]
-        return record
-
-    def _publish_trial(
-        self, where: dict[str, Any], trial: Trial, outcome: Outcome
-    ) -> SegmentationResult:
-        out, system, name = (
-            self.request.out,
-            where["system"],
-            f"{where['language']}.{where['task']}",
-        )
-        outcome.export(trial.model, out / "systems" / system / name)
-        for seed, guesses in trial.guesses.items():
-            outcome.export(
-                guesses, self._guesses_path(system, where["language"], where["task"], seed)
-            )
-        guessed = [outcome.value(guesses) for guesses in trial.guesses.values()]
-        text = "".join(f"{row}\n" for row in guessed[0].rows.words)
-        write_if_changed(out / "segmentations" / system / f"{name}.tsv", text)
-        overall = [scores(each.statistics) for each in guessed]
-        parts = [scores_by_category(each.statistics, trial.test.categories) for each in guessed]
-        precision, recall, f1, distance, _ = np.mean(overall, axis=0).tolist()
-        features = outcome.value(trial.enrichment) if trial.enrichment else None
-        return SegmentationResult(
-            **where,
-            precision=precision,
-            recall=recall,
-            f1=f1,
-            distance=distance,
-            f1_by_seed={seed: each.f1 for seed, each in zip(trial.guesses, overall)},
-            f1_by_category={
-                key: float(np.mean([each[key].f1 for each in parts])) for key in parts[0]
-            },
-            test_rows=len(trial.test),
-            training_files=trial.training_files,
-            corpus_weight=features.corpus_weight if features else None,
-            emma2_f=features.emma2_f if features else None,
-            morfessor_words=features.words if features else None,
-        )
-
-    def _guesses_path(self, system: str, language: str, task: str, seed: int) -> Path:
-        return self.request.out / "statistics" / system / f"{language}.{task}.seed-{seed}"
-
-    def _differences(self, record: CanonicalResults) -> Iterator[SegmentationDifference]:
-        """From the published statistics, so that systems of earlier runs take part."""
-        rows = {row.place: row for row in record.results}
-        for system, baseline in self.comparisons:
-            for name, language, task in rows:
-                if name == system and (baseline, language, task) in rows:
-                    pair = rows[baseline, language, task], rows[system, language, task]
-                    old, new = (
-                        [
-                            load(self._guesses_path(*row.place, seed)).statistics
-                            for seed in row.f1_by_seed
-                        ]
-                        for row in pair
-                    )
-                    test = compare_f1(old, new)
-                    yield SegmentationDifference(
-                        system=system,
-                        baseline=baseline,
-                        language=language,
-                        task=task,
-                        f1=test.difference,
-                        f1_interval=(test.low, test.high),
-                        bootstrap_p=test.p("bootstrap"),
-                    )
+def _figures(slot: Slot, trial: SegmentationTrial, outcome: Outcome) -> SegmentationResult:
+    guessed = [outcome.value(guesses) for guesses in trial.guesses.values()]
+    overall = [scores(each.statistics) for each in guessed]
+    parts = [scores_by_category(each.statistics, trial.test.categories) for each in guessed]
+    precision, recall, f1, distance, _ = np.mean(overall, axis=0).tolist()
+    features = outcome.value(trial.enrichment) if trial.enrichment else None
+    return SegmentationResult(
+        system=slot.system,
+        language=trial.test.language,
+        task=trial.test.task,
+        precision=precision,
+        recall=recall,
+        f1=f1,
+        distance=distance,
+        f1_by_seed={seed: each.f1 for seed, each in zip(trial.guesses, overall)},
+        f1_by_category={key: float(np.mean([each[key].f1 for each in parts])) for key in parts[0]},
+        test_rows=len(trial.test),
+        training_files=trial.training_files,
+        corpus_weight=features.corpus_weight if features else None,
+        emma2_f=features.emma2_f if features else None,
+        morfessor_words=features.words if features else None,
+    )

@@ -10,13 +10,13 @@ from smt_morph.canonical.settings import Task
 from smt_morph.canonical.word_lists import frequent_words, text_files
 from smt_morph.corpus.inputs import InputFile, file_checksum
 from smt_morph.corpus.text import Vocabulary
-from smt_morph.experiment.results import CorpusRecord
+from smt_morph.experiment.records import CorpusRecord
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import Stage, stage
 from smt_morph.support.progress import log
 
 
-class Split(NamedTuple):
+class TaskSplit(NamedTuple):
     train: Dataset
     dev: Dataset
     test: Dataset | None
@@ -24,7 +24,7 @@ class Split(NamedTuple):
 
 @dataclass(frozen=True)
 class SharedTask:
-    sets: list[Split]
+    sets: list[TaskSplit]
     unlabelled: dict[str, Stage[Vocabulary]]
     record: CorpusRecord
 
@@ -45,7 +45,7 @@ def read_shared_task(folder: Path, encoding: str) -> SharedTask:
             p for top in ("", "data/") for e in endings for p in folder.glob(top + pattern + e)
         )
 
-    sets: dict[str, Split] = {}
+    sets: dict[str, TaskSplit] = {}
     used: list[Path] = []
     for path in (*find("*.word.train.tsv"), *find("*.sentence.train.tsv")):
         language, kind = path.name.split(".")[:2]
@@ -58,7 +58,9 @@ def read_shared_task(folder: Path, encoding: str) -> SharedTask:
         if not tests:
             log.info("%s has no %s.test.gold.tsv, so %s is not scored", folder, name, name)
         train, dev = (read_examples(file, encoding, task) for file in (path, devs[0]))
-        sets[name] = Split(train, dev, read_dataset(tests[0], encoding, task) if tests else None)
+        sets[name] = TaskSplit(
+            train, dev, read_dataset(tests[0], encoding, task) if tests else None
+        )
         used += [path, devs[0], *tests[:1]]
     if not any(split.test for split in sets.values()):
         raise InputError(
@@ -73,7 +75,7 @@ def read_shared_task(folder: Path, encoding: str) -> SharedTask:
             unlabelled[language] = stage(f"raw words {language}", _words_in, files, language)
             hashes |= {str(path.relative_to(folder)): f.checksum for path, f in zip(paths, files)}
     return SharedTask(
-        list(sets.values()), unlabelled, CorpusRecord(path=str(folder), hashes=hashes)
+        list(sets.values()), unlabelled, CorpusRecord(path=str(folder.resolve()), hashes=hashes)
     )
 
 

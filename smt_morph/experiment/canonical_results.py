@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from smt_morph.experiment.results import Record, RunRecord
+from smt_morph.evaluate.difference import Difference
+from smt_morph.experiment.format1 import upgrade_canonical
+from smt_morph.experiment.records import Record, RunRecord
 
 
 class Placed(Record):
@@ -36,9 +38,8 @@ class SegmentationResult(Placed):
 
 class SegmentationDifference(Placed):
     baseline: str
-    f1: float
-    f1_interval: tuple[float, float]
-    bootstrap_p: float
+    difference: Difference
+    """In F1."""
 
 
 class SegmentationFailure(Placed):
@@ -47,9 +48,17 @@ class SegmentationFailure(Placed):
 
 
 class CanonicalResults(RunRecord):
+    """A system's settings start with its `system` (tagger, or A to F) and its `size`."""
+
+    PLACE = "language", "task"
+    UNIT = "sets"
+
     kind: str = "canonical"
     results: list[SegmentationResult] = []
     differences: list[SegmentationDifference] = []
     failures: list[SegmentationFailure] = []
-    systems: dict[str, dict[str, Any]] = {}
-    """Each system's `system` (tagger, or A to F), its `size`, and its whole settings."""
+    missing: list[Placed] = []
+
+    @classmethod
+    def upgraded(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return upgrade_canonical(values)

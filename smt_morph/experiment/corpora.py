@@ -1,144 +1,77 @@
-"""An experiment's corpus, as stages that read it."""
+"""An experiment's corpus: the data of each language pair. A multi-parallel folder has them all."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import product
+from collections import defaultdict
+from itertools import combinations
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
-
-import numpy as np
+from typing import NamedTuple, Protocol
 
 from smt_morph.corpus.inputs import InputFile
-from smt_morph.corpus.lines import check_has_text, check_parallel, read_text
-from smt_morph.corpus.text import Corpus
+from smt_morph.corpus.lines import read_text
 from smt_morph.support.errors import InputError
-from smt_morph.support.graph import Stage, Unkeyed, stage
-from smt_morph.system.preparation import Preparation, prepare_text
+from smt_morph.system.data import PairData
+from smt_morph.system.text_lines import Given
 
-PARTS = ("train", "dev", "test")
 NOTE = "NOTE.txt"
 _FILE_NAME = re.compile(r"(train|dev|test|gold)\.([A-Za-z][\w-]*?)(\.txt)?(\.(gz|bz2|xz))?")
 
+Pair = tuple[str, str]
 
-class Language(NamedTuple):
-    preparation: Stage[Preparation]
-    train: Stage[Corpus]
-    dev: Stage[Corpus]
-    test: Stage[Corpus]
+
+class PairCorpus(NamedTuple):
+    data: PairData
+    hashes: dict[str, str]
+    gold: dict[str, Path] = {}
+    """By language: gold segmentations that come with the corpus."""
+    own_name: str = ""
+    """Empty if the pair shares its languages' test texts with other pairs."""
 
 
 class CorpusSource(Protocol):
-    @property
-    def path(self) -> Path: ...
+    path: Path
+    pairs: list[Pair]
+    """Each in alphabetical order."""
 
     @property
-    def languages(self) -> list[str]: ...
-
-    @property
-    def note(self) -> Stage[str]:
+    def note(self) -> Given[str]:
         """What must be said beside any figures from this corpus."""
 
-    def gold(self, language: str) -> Path | None:
-        """Gold segmentations that come with the corpus."""
-
-    def read(self, language: str) -> tuple[Language, dict[str, str]]:
-        """The stages of one language, and a hash for each of its parts."""
-
-    def checks(self, pairs: Iterable[Sequence[str]]) -> list[Stage[Any]]:
-        """Stages that fail unless each pair of languages' texts match line by line."""
+    def read(self, pair: Pair) -> PairCorpus: ...
 
 
-@dataclass(frozen=True)
 class CorpusFolder:
     """A folder of `{train,dev,test}.LANG`, and perhaps `gold.LANG` and a note."""
 
-    path: Path
-    encoding: str
-    files: dict[tuple[str, str], list[Path]]
-    """By part and language."""
-    _hashed: dict[tuple[str, str], InputFile] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, path: Path, encoding: str) -> "CorpusFolder":
-        files: dict[tuple[str, str], list[Path]] = {}
+    def __init__(self, path: Path, encoding: str) -> None:
+        self.path, self.encoding = path, encoding
+        self._files: dict[tuple[str, str], list[Path]] = defaultdict(list)
+        self._hashed: dict[tuple[str, str], InputFile] = {}
         for file in sorted(path.glob("*")):
             if named := _FILE_NAME.fullmatch(file.name):
-                files.setdefault((named[1], named[2]), []).append(file)
-        return cls(path, encoding, files)
+                self._files[named[1], named[2]].append(file)
+        languages = sorted(language for part, language in self._files if part == "train")
+        self.pairs = list(combinations(languages, 2))
 
     @property
-    def languages(self) -> list[str]:
-        return sorted(language for part, language in self.files if part == "train")
-
-    @property
-    def note(self) -> Stage[str]:
+    def note(self) -> str:
         path = self.path / NOTE
-        text = read_text(path, self.encoding) if path.is_file() else ""
-        return stage("the corpus's note", pick, " ".join(text.split()))
+        return " ".join(read_text(path, self.encoding).split()) if path.is_file() else ""
 
-    def gold(self, language: str) -> Path | None:
-        return self._file("gold", language) if ("gold", language) in self.files else None
-
-    def read(self, language: str) -> tuple[Language, dict[str, str]]:
-        files = {part: self._input(part, language) for part in PARTS}
-        both = stage(f"reading train.{language}", read_training, files["train"], language)
-        preparation = stage(f"preparation of {language}", pick, both, 0)
-        dev, test = (
-            stage(f"reading {part}.{language}", read_held_out, files[part], preparation)
-            for part in PARTS[1:]
-        )
-        train = stage(f"training text {language}", pick, both, 1)
-        hashes = {f"{part}.{language}": file.checksum for part, file in files.items()}
-        return Language(preparation, train, dev, test), hashes
-
-    def checks(self, pairs: Iterable[Sequence[str]]) -> list[Stage[Any]]:
-        """Small files first, and nothing is tokenised, so that a fault is found at once."""
-        checks = []
-        for part, pair in product(reversed(PARTS), pairs):
-            files = [self._input(part, language) for language in pair]
-            counts = [stage(f"counting {file.path.name}", count_lines, file) for file in files]
-            paths = Unkeyed([self._file(part, language) for language in pair])
-            checks.append(stage(f"checking {part}.{'-'.join(pair)}", check_counts, paths, counts))
-        return checks
+    def read(self, pair: Pair) -> PairCorpus:
+        parts = {
+            part: (self._input(part, pair[0]), self._input(part, pair[1]))
+            for part in ("train", "dev", "test")
+        }
+        hashes = {f"{p}.{name}": f.checksum for p in parts for name, f in zip(pair, parts[p])}
+        gold = {name: self._input("gold", name).path for name in pair if self._files["gold", name]}
+        return PairCorpus(PairData(pair, parts.pop("train"), parts.pop("dev"), parts), hashes, gold)
 
     def _input(self, part: str, language: str) -> InputFile:
-        if (part, language) not in self._hashed:
-            self._hashed[part, language] = InputFile.of(self._file(part, language), self.encoding)
-        return self._hashed[part, language]
-
-    def _file(self, part: str, language: str) -> Path:
-        found = self.files.get((part, language))
+        found = self._files[part, language]
         if not found:
             raise InputError(f"{self.path / part}.{language}: no such file, plain or compressed")
         if len(found) > 1:
             raise InputError(f"{self.path}: has both {found[0].name} and {found[1].name}; keep one")
-        return found[0]
-
-
-def read_training(file: InputFile, language: str) -> tuple[Preparation, Corpus]:
-    return prepare_text(file.lines(), language)
-
-
-def read_held_out(file: InputFile, preparation: Preparation) -> Corpus:
-    return preparation.prepare_text(file.lines())
-
-
-def pick(parts: Any, *keys: int | str) -> Any:
-    for key in keys:
-        parts = parts[key]
-    return parts
-
-
-def count_lines(file: InputFile) -> int:
-    filled = [bool(line.strip()) for line in file.lines()]
-    check_has_text(file.path, any(filled))
-    return len(filled)
-
-
-def check_counts(paths: Sequence[Path], counts: Sequence[int]) -> None:
-    check_parallel(*zip(paths, map(range, counts)))
-
-
-def first_lines(text: Corpus, lines: int) -> Corpus:
-    return text if lines >= len(text) else text.select(np.arange(lines)).compact()
+        if (part, language) not in self._hashed:
+            self._hashed[part, language] = InputFile.of(found[0], self.encoding)
+        return self._hashed[part, language]

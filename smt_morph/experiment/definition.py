@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from itertools import product
 from math import prod
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from pydantic import Field, StrictInt, field_validator
+from pydantic import Field
 
-from smt_morph.experiment.plan import Request
+from smt_morph.evaluate.settings import Side
+from smt_morph.experiment.plan import Definition, Published, Request
 from smt_morph.experiment.results import Comparison
-from smt_morph.moses.settings import MosesSettings
-from smt_morph.ngram.settings import load_recipe
 from smt_morph.support.errors import InputError, suggestion
 from smt_morph.support.settings import Settings
-from smt_morph.system.settings import SystemSettings
+from smt_morph.system.settings import SystemSettings, resolved
+from smt_morph.system.user_files import UserFile
 
 MOST_SYSTEMS = 10_000
 _UNFIT_NAME = re.compile(r"^$|^[. ]|[. ]$|[/\\,\x00-\x1f]")
@@ -24,49 +24,11 @@ _UNFIT_NAME = re.compile(r"^$|^[. ]|[. ]$|[/\\,\x00-\x1f]")
 Table = dict[str, Any]
 
 
-class UserFile(Settings):
-    """Written as a path, from the experiment file's folder, or as a table with an encoding."""
-
-    path: str
-    encoding: str = "utf-8"
-
-    def within(self, folder: Path) -> Path:
-        return folder / Path(self.path).expanduser()
-
-
-def _as_files(files: Any) -> Any:
-    if not isinstance(files, dict):
-        return files
-    return {key: {"path": file} if isinstance(file, str) else file for key, file in files.items()}
-
-
-class SystemTable(SystemSettings):
-    """A system's settings, and what an experiment adds to them."""
-
-    engine: Literal["builtin", "moses"] = "builtin"
-    moses: MosesSettings = MosesSettings()
-    seeds: list[Annotated[StrictInt, Field(ge=0)]] = Field(default=[0], min_length=1)
-    train_size: StrictInt | None = Field(default=None, ge=1)
-    """Train on only this many of the first lines."""
-    segmenters: dict[str, UserFile] = {}
-    """By language: a saved model or a Morfessor file, used in place of training one."""
-    annotations: dict[str, UserFile] = {}
-    """By language: gold segmentations for the segmenter to learn from."""
-
-    _files = field_validator("segmenters", "annotations", mode="before")(_as_files)
-
-    @field_validator("seeds")
-    @classmethod
-    def _distinct(cls, seeds: list[int]) -> list[int]:
-        if len(set(seeds)) < len(seeds):
-            raise ValueError("a seed is given twice")
-        return seeds
-
-
 class ComparisonTable(Settings):
     system: str
     baseline: str
     title: str = ""
+    side: Side | None = None
     paper_table: int | None = None
 
 
@@ -79,13 +41,15 @@ class ExperimentFile(Settings):
     """How a Europarl release is divided: a definition's name or path."""
     gold: dict[str, UserFile] = {}
     """By language: gold segmentations to score segmenters on."""
+    published: Published = ""
+    side: Side = "two-sided"
+    """Of the tests, where a comparison does not give its own."""
+    paper_test: bool = False
     defaults: Table = {}
     sweep: Table = {}
     systems: dict[str, Table] = Field(min_length=1)
     baseline: str | None = None
     comparisons: list[ComparisonTable] = []
-
-    _files = field_validator("gold", mode="before")(_as_files)
 
 
 @dataclass(frozen=True)
@@ -94,14 +58,13 @@ class System:
     family: str
     """The name in the file. A sweep makes several systems of it."""
     swept: Table
-    table: SystemTable
     settings: SystemSettings
 
 
-def read_systems(file: ExperimentFile, path: Path, request: Request) -> list[System]:
+def read_systems(file: ExperimentFile, source: Definition, request: Request) -> list[System]:
     systems: dict[str, System] = {}
     for family, own in file.systems.items():
-        own, origin = dict(own), f"{path}: systems.{family}"
+        own, origin = dict(own), f"{source.label}: systems.{family}"
         own_sweep = own.pop("sweep", {})
         if not isinstance(own_sweep, dict):
             raise InputError(f"{origin}.sweep: should be a table of settings and lists of values")
@@ -116,11 +79,10 @@ def read_systems(file: ExperimentFile, path: Path, request: Request) -> list[Sys
             if name.casefold() in systems:
                 raise InputError(f"{origin}: two systems have the name {name!r}")
             layers = [file.defaults, own, *(_nested(key, value) for key, value in swept.items())]
-            values = _overridden(_merged(layers, path, origin), request)
-            table = SystemTable.parse(values, origin)
-            shared = {key: values[key] for key in values if key in SystemSettings.model_fields}
-            settings = SystemSettings.parse(shared, origin)
-            systems[name.casefold()] = System(name, family, swept, table, settings)
+            values = _overridden(_merged(layers, source.home, origin), request)
+            systems[name.casefold()] = System(
+                name, family, swept, SystemSettings.parse(values, origin)
+            )
     return list(systems.values())
 
 
@@ -134,28 +96,24 @@ def select_systems(systems: Sequence[System], names: Iterable[str], origin: obje
 
 
 def read_comparisons(
-    file: ExperimentFile, systems: Sequence[System], path: Path
+    file: ExperimentFile, systems: Sequence[System], label: str
 ) -> list[Comparison]:
     """Those listed, and then each other system against `baseline`. Swept values are matched."""
     tables = list(file.comparisons)
     if file.baseline is not None:
-        select_systems(systems, [file.baseline], f"{path}: baseline")
+        select_systems(systems, [file.baseline], f"{label}: baseline")
         tables += [ComparisonTable(system=name, baseline=file.baseline) for name in file.systems]
     found: dict[tuple[str, str], Comparison] = {}
     for table in tables:
-        origin = f"{path}: comparisons"
+        origin = f"{label}: comparisons"
         baselines = select_systems(systems, [table.baseline], origin)
         for system in select_systems(systems, [table.system], origin):
             for baseline in _counterparts(system, baselines):
                 names = {"system": system.name, "baseline": baseline.name}
-                comparison = Comparison.model_validate(table.model_dump() | names)
+                test = {"side": table.side or file.side, "paper_test": file.paper_test}
+                comparison = Comparison.model_validate(table.model_dump() | names | test)
                 found.setdefault((system.name, baseline.name), comparison)
     return [comparison for (system, baseline), comparison in found.items() if system != baseline]
-
-
-def name_or_file(given: str, folder: Path) -> str | Path:
-    """A shipped definition's name as it is, and a file's path from the experiment's `folder`."""
-    return folder / Path(given).expanduser() if Path(given).suffix else given
 
 
 def _counterparts(system: System, baselines: list[System]) -> list[System]:
@@ -199,19 +157,13 @@ def _spelt(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else re.sub(r"[/\\,]", "_", str(value))
 
 
-def _merged(layers: list[Table], path: Path, origin: str) -> Table:
-    """Later layers win, key by key, except that a recipe replaces the whole `lm` table."""
+def _merged(layers: list[Table], home: Path, origin: str) -> Table:
+    """Later layers win, key by key, except that a recipe or a list replaces the whole of `lm`."""
     values: Table = {}
-    for layer in map(dict, layers):
-        if "seed" in layer:
-            layer["seeds"] = [layer.pop("seed")]
-        if isinstance(recipe := layer.get("lm"), str):
-            try:
-                settings = load_recipe(name_or_file(recipe, path.parent))
-            except InputError as error:
-                raise InputError(f"{origin}: lm: {error}") from None
-            values["lm"], layer["lm"] = {}, settings.model_dump(exclude_unset=True)
-        values = _updated(values, layer)
+    for layer in layers:
+        if not isinstance(layer.get("lm", {}), dict):
+            values["lm"] = {}
+        values = _updated(values, resolved(layer, home, origin))
     return values
 
 

@@ -1,6 +1,7 @@
 """Europarl as it is published, as an experiment's corpus: its preparation is the first stage."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,11 @@ from smt_morph.corpus.europarl.prepare import prepare_europarl
 from smt_morph.corpus.europarl.sources import Source
 from smt_morph.corpus.inputs import file_checksum
 from smt_morph.corpus.text import Corpus
-from smt_morph.experiment.corpora import PARTS, Language, pick
+from smt_morph.experiment.corpora import Pair, PairCorpus
 from smt_morph.support.graph import Stage, Unkeyed, stage
 from smt_morph.support.storage import digest
-from smt_morph.system.preparation import Preparation
+from smt_morph.system.data import PairData
+from smt_morph.system.steps import pick
 from smt_morph.workflow.versions import text_digest
 
 
@@ -39,6 +41,7 @@ class EuroparlCorpus:
             usual = found
         self.path = path
         self.languages = sorted(set(languages) or (usual if needed <= usual else needed))
+        self.pairs = list(combinations(self.languages, 2))
         files = [
             file
             for file in source.files
@@ -52,19 +55,14 @@ class EuroparlCorpus:
         self._prepared = stage("preparing Europarl", prepare, Unkeyed(path.absolute()), *reading)
         self.note: Stage[str] = stage("the corpus's note", pick, self._prepared, "note")
 
-    def gold(self, language: str) -> None:
-        """Europarl comes without gold segmentations."""
-
-    def read(self, language: str) -> tuple[Language, dict[str, str]]:
-        train, dev, test = (
-            stage(f"{part}.{language}", pick, self._prepared, part, language) for part in PARTS
-        )
-        preparation = stage(f"preparation of {language}", describe, train, language)
-        hashes = {f"{part}.{language}": self._hash for part in PARTS}
-        return Language(preparation, train, dev, test), hashes
-
-    def checks(self, pairs: Iterable[Sequence[str]]) -> list[Stage[Any]]:
-        return [self._prepared]
+    def read(self, pair: Pair) -> PairCorpus:
+        parts: dict[str, Any] = {
+            part: tuple(stage(f"{part}.{n}", _text, self._prepared, part, n) for n in pair)
+            for part in ("train", "dev", "test")
+        }
+        hashes = {f"{part}.{language}": self._hash for part in parts for language in pair}
+        data = PairData(pair, parts.pop("train"), parts.pop("dev"), parts, raw=False)
+        return PairCorpus(data, hashes)
 
 
 def prepare(
@@ -80,5 +78,5 @@ def prepare(
     return {**prepared.sets, "note": prepared.note}
 
 
-def describe(train: Corpus, language: str) -> Preparation:
-    return Preparation.of_tokens(language, train.vocabulary, lowercase=True)
+def _text(prepared: dict[str, Any], part: str, language: str) -> Corpus:
+    return prepared[part][language]

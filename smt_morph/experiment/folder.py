@@ -7,29 +7,22 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock, Timeout
+from pydantic import Field
 
-from smt_morph.experiment.results import REPORT, RESULTS, DamagedResults, Record, Run
+from smt_morph.experiment.ledger import LEDGER, write_if_changed
+from smt_morph.experiment.records import REPORT, RESULTS, Record
 from smt_morph.support.errors import InputError
-from smt_morph.support.files import SCRATCH_PREFIX, check_writable, replacing
-from smt_morph.workflow.store import Store
+from smt_morph.support.files import SCRATCH_PREFIX, check_writable
+from smt_morph.workflow.locks import Busy, lock_file
+from smt_morph.workflow.store import PRIVATE, Store
 from smt_morph.workflow.versions import text_digest
 
 STATUS = "status.json"
 LOCK = ".lock"
 DEFAULT_STORE = "stages"
 USERS = "runs"
-"""The store's folder of links to the runs that use it."""
-PUBLISHED = (
-    "translations",
-    "systems",
-    "traces",
-    "statistics",
-    "test",
-    "tables",
-    "plots",
-    "segmentations",
-)
+"""The store's links to the runs that use it."""
+PUBLISHED = "results translations systems traces statistics test tables plots segmentations".split()
 SECONDS_TO_WAIT_FOR_LOCK = 0.3
 """Longer than `status` holds it."""
 
@@ -47,12 +40,8 @@ class Status(Record):
     waiting: list[str] = []
     failed: dict[str, str] = {}
     """The last three are of the last command's goals."""
-    uses: dict[str, list[str]] = {}
+    uses: dict[str, list[str]] = Field(default={}, repr=False)
     """The keys of the stages of each goal that the folder holds."""
-
-    @property
-    def keys(self) -> list[str]:
-        return list(dict.fromkeys(key for keys in self.uses.values() for key in keys))
 
 
 class Cleaned(NamedTuple):
@@ -65,41 +54,40 @@ def check_run_folder(folder: Path) -> None:
     if folder.is_file():
         raise InputError(f"{folder}: is a file, but a run is a folder; choose another --out")
     check_writable(folder / RESULTS)
-    if (folder / LOCK).exists() or read_status(folder):
-        return
-    for name in (RESULTS, REPORT, STATUS, DEFAULT_STORE, "checkpoints", *PUBLISHED):
-        if (folder / name).exists():
-            raise InputError(f"{folder}: holds {name} but is not a run; choose another --out")
-
-
-def check_kind(folder: Path, kind: str) -> None:
-    """Refuse to replace the results of another kind of experiment, or of a newer release."""
-    with suppress(DamagedResults):
-        if (folder / RESULTS).exists() and (held := Run(folder).kind) != kind:
-            raise InputError(f"{folder}: holds a {held} experiment; choose another --out")
+    if not (read_status(folder) or (folder / LEDGER).exists()):
+        for name in (RESULTS, REPORT, STATUS, "checkpoints", *PUBLISHED):
+            if (folder / name).exists():
+                raise InputError(f"{folder}: holds {name} but is not a run; choose another --out")
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Sole use of a run folder. The system lets go of the lock however the process ends."""
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / LOCK)
-    try:
-        lock.acquire(timeout=SECONDS_TO_WAIT_FOR_LOCK)
-    except Timeout:
-        raise InputError(f"{folder}: a run is at work in it; wait for that to end") from None
-    try:
-        yield
-    finally:
-        lock.release()
+    """Sole use of a run folder. If that does not become a run, nothing of ours stays in it."""
+    made = [path for path in (folder, *folder.parents) if not path.exists()]
+    store = folder / DEFAULT_STORE
+    new_store = not store.exists()
+    with lock_file(folder / LOCK, SECONDS_TO_WAIT_FOR_LOCK):
+        try:
+            yield
+        except InputError:
+            if not (folder / STATUS).exists():
+                if new_store:
+                    shutil.rmtree(store, ignore_errors=True)
+                (folder / LOCK).unlink()
+                with suppress(OSError):
+                    for path in made:
+                        path.rmdir()
+            raise
 
 
 def is_running(folder: Path) -> bool:
     try:
-        with FileLock(folder / LOCK, timeout=0):
-            return False
-    except Timeout:
+        if (folder / LOCK).exists():
+            with lock_file(folder / LOCK, 0):
+                pass
+    except Busy:
         return True
+    return False
 
 
 def read_status(folder: Path) -> Status | None:
@@ -112,59 +100,53 @@ def read_status(folder: Path) -> Status | None:
 def status_of(folder: Path) -> Status:
     if status := read_status(folder):
         return status
+    if is_running(folder):
+        raise InputError(f"{folder}: a run is starting there, and still checks its data")
     raise InputError(f"{folder}: not a run: it has no readable {STATUS}")
-
-
-def write_if_changed(path: Path, text: str) -> None:
-    """An unchanged file keeps its time, by which the report is known to be up to date."""
-    content = text.encode()
-    if not (path.is_file() and path.read_bytes() == content):
-        try:
-            with replacing(path) as draft:
-                draft.write_bytes(content)
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def join_store(folder: Path, store: Store) -> None:
     """Tell the store that the run in `folder` uses it, so that `clean` spares the run's stages."""
     way = os.path.relpath(folder.resolve(), store.folder)
-    write_if_changed(store.folder / USERS / text_digest(way), way)
+    write_if_changed(store.folder / PRIVATE / USERS / text_digest(way), way)
 
 
 def remove_scratch(folder: Path) -> None:
     """Remove the half-written files of a command that was killed."""
-    places = [f"{name}/{'*/' * depth}" for name in PUBLISHED for depth in range(3)]
+    places = [f"{name}/{'*/' * depth}" for name in PUBLISHED for depth in range(4)]
     for place in ("", *places):
         for scratch in folder.glob(f"{place}{SCRATCH_PREFIX}*"):
             shutil.rmtree(scratch)
 
 
-def report_is_current(run: Run) -> bool:
+def report_is_current(folder: Path) -> bool:
     """`results.json` names the source code and every stage, so it changes when the report would."""
-    report, results = run.folder / REPORT, run.folder / RESULTS
+    report, results = folder / REPORT, folder / RESULTS
     return report.is_file() and report.stat().st_mtime_ns > results.stat().st_mtime_ns
 
 
 def remove_unused_stages(folder: Path, dry_run: bool = False) -> Cleaned:
     """Remove from the run's store what neither it nor any other run of that store uses."""
     store = Store((folder / status_of(folder).store).resolve())
-    contents = store.stages()
-    links = (store.folder / USERS).glob("[!.]*")
-    runs = {folder.resolve(), *((store.folder / way.read_text()).resolve() for way in links)}
+    unused, runs = store.stages(), {folder.resolve()}
+    # Format 1 kept the links outside the store's private folder.
+    for link in (p for top in (PRIVATE, "") for p in (store.folder / top / USERS).glob("?" * 32)):
+        with suppress(OSError, ValueError):
+            runs.add((store.folder / link.read_text()).resolve())
     with ExitStack() as locks:
-        for run in sorted(filter(read_status, runs)):
+        for run in sorted(run for run in runs if read_status(run) or is_running(run)):
             locks.enter_context(locked(run))
             status, written = status_of(run), (run / STATUS).stat().st_mtime
-            used = set(status.keys)
+            used = {key for keys in status.uses.values() for key in keys}
             if not status.complete:
                 # It was stopped, and may have finished stages after it last listed them.
-                used.update(p.name for p in contents if p.is_dir() and p.stat().st_mtime >= written)
-            contents = [path for path in contents if path.name not in used]
-        folders = [path for path in contents if path.is_dir()]
-        cleaned = Cleaned(len(folders), _bytes_freed(folders))
-        for path in () if dry_run else contents:
-            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+                used.update(path.name for path in unused if path.stat().st_mtime >= written)
+            unused = [path for path in unused if path.name not in used]
+        cleaned = Cleaned(len(unused), _bytes_freed([*unused, store.drafts]))
+        if not dry_run:
+            shutil.rmtree(store.drafts, ignore_errors=True)
+            for path in unused:
+                store.remove(path.name)
     return cleaned
 
 

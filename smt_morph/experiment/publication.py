@@ -1,232 +1,186 @@
-"""Filling a translation run's folder from its finished stages, beside what it already holds."""
+"""A run folder's results, for every kind of experiment. Each slot has a file of its own, which
+gives way only to a finished successor; `results.json` gathers them."""
 
-import shutil
+from collections.abc import Iterable
 from contextlib import suppress
-from statistics import mean
-from typing import Any, TypeVar
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
 
-from smt_morph.corpus.text import Corpus
-from smt_morph.evaluate import significance
-from smt_morph.evaluate.metrics import corpus_scores
-from smt_morph.experiment.corpora import PARTS
-from smt_morph.experiment.folder import write_if_changed
-from smt_morph.experiment.results import (
-    BoundaryScore,
-    Difference,
-    Failure,
-    Result,
-    Results,
-    Run,
-    SeedScore,
-    UnitCounts,
+from smt_morph.experiment.cautions import cautions
+from smt_morph.experiment.ledger import Ledger, write_if_changed
+from smt_morph.experiment.plan import Goal, Plan, ResultFile, Slot
+from smt_morph.experiment.records import (
+    FORMAT_VERSION,
+    RESULTS,
+    DamagedResults,
+    RunRecord,
+    StageTime,
 )
-from smt_morph.experiment.trials import Cell, Trial
+from smt_morph.support.errors import InputError
 from smt_morph.support.graph import Stage
 from smt_morph.support.progress import log
 from smt_morph.workflow.outcome import Outcome
+from smt_morph.workflow.versions import run_versions
 
-Item = TypeVar("Item")
+RESULT_FILES = "results"
 
 
 class Publisher:
-    def __init__(
-        self,
-        run: Run,
-        heading: Results,
-        systems: list[str],
-        trials: dict[Cell, Trial],
-        tests: dict[str, Stage[Corpus]],
-    ) -> None:
-        """`heading` describes this command's corpus and systems; `systems` are all the file's."""
-        self.run, self.heading, self.systems = run, heading, systems
-        self.trials, self.tests = trials, tests
-        self.rows: dict[Cell, Result] = {}
-        self.kept: list[Cell] = []
-        """Earlier results that this command leaves as they are."""
-        self._published: set[Cell] = set()
-        self._superseded: list[Result] = []
-        self._failures: dict[Cell, Failure] = {}
-        self._counts: dict[tuple[str, str, str], UnitCounts] = {}
-        self._boundaries: dict[tuple[str, str], BoundaryScore] = {}
+    def __init__(self, folder: Path, plan: Plan) -> None:
+        """Reads the folder, and refuses a plan that would replace more than its own results."""
+        self.folder, self.plan, self.ledger = folder, plan, Ledger(folder)
+        self.files: dict[Slot, ResultFile] = {}
+        self.untouched = True
+        """Whether `results.json` is still an earlier command's."""
+        self._settled: set[Slot] = set()
+        self._versions = run_versions()
+        for path in folder.glob(f"{RESULT_FILES}/*/*.json"):
+            with suppress(ValueError, OSError):
+                file = ResultFile.model_validate_json(path.read_bytes())
+                if path == self._path(file.slot):
+                    self.files[file.slot] = file
+        held = None
+        with suppress(DamagedResults):
+            held = RunRecord.read(folder) if (folder / RESULTS).exists() else None
+        self._check_same_experiment(held)
+        self._of_format_1 = held is not None and held.format_version < FORMAT_VERSION
+        if not self._of_format_1:
+            self._check_paths()
 
-    def take_over(self, earlier: Results | None, narrowed: bool) -> None:
-        """Keep the earlier results that still hold: the same text, and the same settings."""
-        if not earlier:
-            return
-        heading, hashes = self.heading, self.heading.corpus.hashes
+    def begin(self) -> None:
+        """The first change to the folder: results of format 1 get files of their own."""
+        if self._of_format_1:
+            self._of_format_1 = False
+            for file in self.plan.adopt():
+                for path in (self.folder / name for name in (*file.files, *file.tests)):
+                    self.ledger.note(path, self.ledger.checksum(path))
+                if file.slot not in self.files:
+                    self._save(file)
+            self._check_paths()
 
-        def holds(cell: Cell) -> bool:
-            files = [f"{part}.{language}" for part in PARTS for language in cell[1:]]
-            settings = earlier.systems.get(cell.system)
-            return (
-                (narrowed or cell in self.trials)
-                and heading.systems.get(cell.system, settings) == settings
-                and all(hashes.get(f) in (None, earlier.corpus.hashes.get(f)) for f in files)
-            )
-
-        for row in earlier.results:
-            cell = cell_of(row)
-            if holds(cell) and self.run.statistics_path(*cell).is_dir():
-                self.rows[cell] = row
+    def publish(self, outcome: Outcome, complete: bool) -> None:
+        """Write what has been settled since the last call, and gather all results."""
+        for slot, goal in self.plan.goals.items():
+            if slot in self._settled:
+                continue
+            if fault := outcome.failure(*goal.stages):
+                earlier = self.files.get(slot)
+                file = earlier if earlier and earlier.figures else self._empty_file(slot, goal)
+                self._save(file.model_copy(update={"failure": fault}))
+            elif outcome.finished(*goal.stages):
+                self._succeed(slot, goal, outcome)
             else:
-                self._superseded.append(row)
-        self.kept = [cell for cell in self.rows if cell not in self.trials]
-        failed = {cell_of(failure): failure for failure in earlier.failures}
-        self._failures = {c: f for c, f in failed.items() if holds(c) and c not in self.trials}
-        if narrowed:
-            heading.corpus.hashes = dict(sorted((earlier.corpus.hashes | hashes).items()))
-        for system in {cell.system for cell in [*self.kept, *self._failures]} - {*heading.systems}:
-            heading.systems[system] = earlier.systems[system]
-            if system in earlier.swept:
-                heading.swept[system] = earlier.swept[system]
-        held = {(cell.system, language) for cell in self.kept for language in cell[1:]}
-        self._counts = {
-            (c.system, c.language, c.unit): c
-            for c in earlier.unit_counts
-            if (c.system, c.language) in held
-        }
-        self._boundaries = {
-            (b.system, b.language): b
-            for b in earlier.boundary_scores
-            if (b.system, b.language) in held
-        }
+                continue
+            self._settled.add(slot)
+        record = self._gather(complete, _times(outcome, self.plan.checks))
+        write_if_changed(self.folder / RESULTS, record.model_dump_json(indent=1))
+        self.untouched = False
 
-    def publish(self, outcome: Outcome) -> Results:
-        """Write what has finished since the last call, and give all results but comparisons."""
-        while self._superseded:
-            row = self._superseded.pop()
-            if cell_of(row) not in self.trials:
-                log.warning("%s: is no longer part of the run; its stages stay", cell_of(row))
-            withdraw(self.run, row, None)
-        for language, test in self.tests.items():
-            write_if_changed(self.run.test_path(language), as_text(outcome.value(test)))
-        for cell, trial in self.trials.items():
-            if cell not in self._published:
-                self._publish(cell, trial, outcome)
-        order = {name: place for place, name in enumerate(self.systems)}
+    def prune(self) -> None:
+        """Remove the results that the experiment no longer has."""
+        for slot in set(self.files) - set(self.plan.slots):
+            log.info("%s: removed", slot)
+            self.ledger.remove(self._path(slot))
+            self._remove_unused(self.files.pop(slot))
 
-        def in_order(items: dict[Any, Item]) -> list[Item]:
-            keys = sorted(items, key=lambda key: (order.get(key[0], len(order)), key))
-            return [items[key] for key in keys]
+    def _path(self, slot: Slot) -> Path:
+        return self.folder / RESULT_FILES / slot.system / f"{slot.place}.json"
 
-        names = in_order({(name,): name for name in self.heading.systems})
-        return self.heading.model_copy(
-            update={
-                "results": in_order(self.rows),
-                "comparisons": [],
-                "failures": in_order(self._failures),
-                "unit_counts": in_order(self._counts),
-                "boundary_scores": in_order(self._boundaries),
-                "systems": {name: self.heading.systems[name] for name in names},
-            }
+    def _check_same_experiment(self, held: RunRecord | None) -> None:
+        new = self.plan.heading
+        if held and held.kind != new.kind:
+            raise InputError(f"{self.folder}: holds a {held.kind} experiment; choose another --out")
+        earlier: list[Any] = [file for file in self.files.values() if file.figures]
+        for old in [held] if held and held.format_version < FORMAT_VERSION else earlier:
+            if old.experiment != new.experiment:
+                raise InputError(
+                    f"{self.folder}: holds results of the experiment '{old.experiment}'; choose "
+                    "another --out, with the same --store to share their work"
+                )
+            moved = Path(old.corpus.path).resolve() != Path(new.corpus.path)
+            if moved and any(
+                new.corpus.hashes.get(n, h) != h for n, h in old.corpus.hashes.items()
+            ):
+                raise InputError(
+                    f"{self.folder}: holds results on another corpus, {old.corpus.path}; "
+                    "choose another --out"
+                )
+
+    def _check_paths(self) -> None:
+        goals = self.plan.goals
+        self.ledger.check(map(self._path, goals))
+        self.ledger.check({p for g in goals.values() for p in g.models | g.texts | g.tests})
+
+    def _empty_file(self, slot: Slot, goal: Goal) -> ResultFile:
+        heading = self.plan.heading
+        return ResultFile(
+            experiment=heading.experiment,
+            slot=slot,
+            settings=goal.settings,
+            swept=goal.swept,
+            corpus=heading.corpus.model_copy(update={"hashes": goal.hashes}),
+            versions=self._versions,
         )
 
-    def _publish(self, cell: Cell, trial: Trial, outcome: Outcome) -> None:
-        earlier = self.rows.get(cell)
-        if fault := outcome.failure(*trial.stages):
-            self._failures[cell] = Failure(**cell._asdict(), **fault._asdict())
-            self.rows.pop(cell, None)
-        elif outcome.finished(*trial.stages):
-            self.rows[cell] = publish_trial(self.run, cell, trial, outcome)
-            self._add_figures(cell.system, trial, outcome)
-        else:
-            return
+    def _succeed(self, slot: Slot, goal: Goal, outcome: Outcome) -> None:
+        ledger, file, earlier = self.ledger, self._empty_file(slot, goal), self.files.get(slot)
+        file.figures = goal.figures(outcome).model_dump(mode="json")
+        for path, model in goal.models.items():
+            ledger.export(path, outcome.store, outcome.entry(model))
+        for path, lines in (goal.texts | goal.tests).items():
+            ledger.write(path, "".join(f"{line}\n" for line in outcome.value(lines)))
+        file.files = list(map(ledger.name, goal.models | goal.texts))
+        file.tests = {ledger.name(path): str(ledger.checksum(path)) for path in goal.tests}
+        file.stages = _times(outcome, goal.stages)
+        self._save(file)
         if earlier:
-            withdraw(self.run, earlier, self.rows.get(cell))
-        self._published.add(cell)
+            self._remove_unused(earlier)
 
-    def _add_figures(self, system: str, trial: Trial, outcome: Outcome) -> None:
-        for (language, unit), counted in trial.unit_counts.items():
-            names = {"system": system, "language": language, "unit": unit}
-            counts = UnitCounts.model_validate(names | outcome.value(counted))
-            if counts.ngrams is None and (known := self._counts.get((system, language, unit))):
-                counts.ngrams = known.ngrams
-            self._counts[system, language, unit] = counts
-        for language, scored in trial.boundary_scores.items():
-            figures = outcome.value(scored)._asdict()
-            self._boundaries[system, language] = BoundaryScore(
-                system=system, language=language, **figures
-            )
+    def _save(self, file: ResultFile) -> None:
+        self.ledger.write(self._path(file.slot), file.model_dump_json(indent=1))
+        self.files[file.slot] = file
 
+    def _remove_unused(self, gone: ResultFile) -> None:
+        used = {name for file in self.files.values() for name in (*file.files, *file.tests)}
+        for name in {*gone.files, *gone.tests} - used:
+            self.ledger.remove(self.folder / name)
 
-def cell_of(row: Result | Failure) -> Cell:
-    return Cell(row.system, row.source, row.target)
+    def _gather(self, complete: bool, stages: list[StageTime]) -> RunRecord:
+        heading, planned = self.plan.heading, dict.fromkeys(self.plan.slots)
+        systems = list(dict.fromkeys(slot.system for slot in [*planned, *sorted(self.files)]))
+        files = sorted(self.files.values(), key=lambda f: (systems.index(f.slot.system), f.slot))
+        failed = [file for file in files if file.failure and file.slot in planned]
+        now = {name: self.ledger.checksum(self.folder / name) for f in files for name in f.tests}
+        aside = [f for f in files if any(now[n] not in (None, h) for n, h in f.tests.items())]
+        shown = [file for file in files if file.figures and file not in aside]
+        known = {file.slot for file in [*shown, *failed]}
+        missing = [slot for slot in planned if slot not in known]
+        # Where a system's results differ, those of this command describe it.
+        described = [*failed, *sorted(shown, key=lambda file: file.slot in self._settled)]
+        latest = {file.slot.system: file for file in described}
+        hashes = {name: h for file in described for name, h in file.corpus.hashes.items()}
+        times = {stage.key: stage for f in shown for stage in f.stages} | {s.key: s for s in stages}
 
+        def keys(slot: Slot) -> dict[str, str]:
+            return {"system": slot.system, **dict(zip(heading.PLACE, slot.parts))}
 
-def publish_trial(run: Run, cell: Cell, trial: Trial, outcome: Outcome) -> Result:
-    first = next(iter(trial.translations))
-    outcome.export(trial.translator, run.system_path(*cell))
-    outcome.export(trial.translations[first], run.trace_path(*cell))
-    outcome.export(trial.statistics, run.statistics_path(*cell))
-    for seed, translations in trial.translations.items():
-        path = run.translation_path(*cell, None if seed == first else seed)
-        write_if_changed(path, as_text(outcome.value(translations).words))
-    assessments = list(map(outcome.value, trial.assessments))
-    seeds = [
-        SeedScore(
-            seed=seed,
-            untranslated_sentences=assessment.untranslated_sentences,
-            **corpus_scores(assessment.statistics),
-        )
-        for seed, assessment in zip(trial.translations, assessments)
-    ]
-    bleu, bleu_spread = significance.spread([score.bleu for score in seeds])
-    return Result(
-        **cell._asdict(),
-        bleu=bleu,
-        bleu_spread=bleu_spread,
-        chrf=mean(score.chrf for score in seeds),
-        untranslated_sentences=mean(score.untranslated_sentences for score in seeds),
-        seeds=seeds,
-        test_sentences=len(assessments[0].statistics["bleu"]),
-        training_pairs=outcome.value(trial.training_pairs),
-        analysis={
-            key: mean(a.analysis[key] for a in assessments) for key in assessments[0].analysis
-        },
-    )
+        waiting = [slot for slot in self.plan.goals if slot not in self._settled]
+        shared = {
+            "complete": complete,
+            "cautions": cautions(self.plan, shown, latest, failed, aside, missing, waiting),
+            "corpus": heading.corpus.model_copy(update={"hashes": dict(sorted(hashes.items()))}),
+            "versions": self._versions,
+            "stages": sorted(times.values(), key=lambda stage: (stage.label, stage.key)),
+            "systems": {name: latest[name].settings for name in systems if name in latest},
+            "swept": {name: file.swept for name, file in sorted(latest.items()) if file.swept},
+            "failures": [keys(f.slot) | f.failure._asdict() for f in failed if f.failure],
+            "missing": list(map(keys, missing)),
+        }
+        return self.plan.gather(type(heading).model_validate(dict(heading) | shared), shown)
 
 
-def as_text(text: Corpus) -> str:
-    return "".join(f"{line}\n" for line in text.lines())
-
-
-def withdraw(run: Run, earlier: Result, current: Result | None) -> None:
-    """Remove the files of an earlier result that the current one does not replace."""
-    cell = cell_of(earlier)
-    later_seeds = [score.seed for score in current.seeds[1:]] if current else []
-    gone = [run.translation_path(*cell, s.seed) for s in earlier.seeds if s.seed not in later_seeds]
-    if not current:
-        gone += [run.translation_path(*cell), run.system_path(*cell)]
-        gone += [run.trace_path(*cell), run.statistics_path(*cell)]
-    for path in filter(lambda path: path.exists(), gone):
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
-        with suppress(OSError):  # another direction is still there
-            path.parent.rmdir()
-
-
-def differences(
-    tested: dict[tuple[str, str], dict[str, significance.Difference]],
-) -> list[Difference]:
-    """A comparison's rows from its tests by direction, which are one family for Holm."""
-    bleus = [found["bleu"] for found in tested.values()]
-    holm_wilcoxon = significance.holm([bleu.p("wilcoxon") for bleu in bleus])
-    holm_bootstrap = significance.holm([bleu.p("bootstrap") for bleu in bleus])
-    rows = []
-    for place, ((source, target), found) in enumerate(tested.items()):
-        bleu, chrf = found["bleu"], found["chrf"]
-        row = Difference(
-            source=source,
-            target=target,
-            bleu=bleu.difference,
-            chrf=chrf.difference,
-            wilcoxon_p_better=bleu.wilcoxon_p,
-            wilcoxon_p_worse=bleu.wilcoxon_p_worse,
-            bootstrap_p=bleu.p("bootstrap"),
-            bleu_interval=(bleu.low, bleu.high),
-            chrf_bootstrap_p=chrf.p("bootstrap"),
-            chrf_interval=(chrf.low, chrf.high),
-            holm_wilcoxon_p=holm_wilcoxon[place],
-            holm_bootstrap_p=holm_bootstrap[place],
-        )
-        rows.append(row)
-    return rows
+def _times(outcome: Outcome, stages: Iterable[Stage[Any]]) -> list[StageTime]:
+    entries = dict.fromkeys(outcome.entries[node] for node in outcome.graph.needed_by(stages))
+    times = (StageTime(**asdict(entry)) for entry in entries)
+    return sorted(times, key=lambda stage: (stage.label, stage.key))

@@ -1,33 +1,24 @@
-"""A run folder: the schema of its `results.json`, and a reader of the rest.
+"""A translation run: the schema of its `results.json`, and a reader of the rest of its folder."""
 
-Runs open in every later release. So a key is never renamed or given a new meaning, and a new key
-has a default; any other change raises FORMAT_VERSION and keeps a way to read the earlier ones.
-"""
-
-import json
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import computed_field
 
+from smt_morph.corpus.lines import read_lines
 from smt_morph.corpus.text import Corpus, read_corpus
 from smt_morph.decode.translations import Translations
-from smt_morph.support.errors import InputError
+from smt_morph.evaluate.breakdown import Breakdown
+from smt_morph.evaluate.difference import Difference
+from smt_morph.evaluate.metrics import Statistics
+from smt_morph.evaluate.settings import Side
+from smt_morph.experiment.format1 import upgrade_translation
+from smt_morph.experiment.records import Record, RunRecord
+from smt_morph.support.errors import InputError, suggestion
 from smt_morph.support.storage import load
 
-FORMAT_VERSION = 1
-RESULTS = "results.json"
-REPORT = "report.html"
-
-
-class DamagedResults(InputError):
-    """`results.json` cannot be read. A run replaces it; a report refuses it."""
-
-
-class Record(BaseModel):
-    model_config = ConfigDict(defer_build=True)
+MAIN_TEST = "test"
 
 
 class Directed(Record):
@@ -39,59 +30,102 @@ class Directed(Record):
         return f"{self.source}-{self.target}"
 
 
-class SeedScore(Record):
+class Scored(Record):
+    scores: dict[str, float]
+    """By metric."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def bleu(self) -> float:
+        return self.scores["bleu"]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def chrf(self) -> float:
+        return self.scores["chrf"]
+
+
+class SeedScore(Scored):
     seed: int
-    bleu: float
-    chrf: float
-    untranslated_sentences: int
+    untranslated_sentences: int | None = None
 
 
-class Result(Directed):
+class Result(Scored, Directed):
     """One system in one direction. Its figures are means over `seeds`."""
 
     system: str
-    bleu: float
-    chrf: float
-    untranslated_sentences: int | float
-    bleu_spread: float = 0.0
-    """The sample standard deviation over seeds."""
+    spreads: dict[str, float]
+    """By metric: the sample standard deviation over seeds."""
+    length_ratio: float | None = None
+    """The output's letters over the reference's."""
     seeds: list[SeedScore]
     test_sentences: int
-    training_pairs: int
-    """After cleaning: the paper's table 1."""
+    outside: bool = False
+    """A file of translations. Only what that shows is known of it."""
+    untranslated_sentences: int | float | None = None
+    training_pairs: int | None = None
+    """After cleaning."""
     analysis: dict[str, int | float] = {}
     """Further figures by name, such as BLEU on base forms."""
+    causes: dict[str, int] = {}
+    """A sample of the first seed's sentences, by why the translation is not the reference."""
+    breakdown: Breakdown | None = None
+    letters: dict[str, str] = {}
+    """By language: the marks that were taken for letters."""
+    spelling: dict[str, dict[str, list[str]]] = {}
+    """By language and origin: the rules that respelt the training text."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def bleu_spread(self) -> float:
+        return self.spreads["bleu"]
 
 
-class Difference(Directed):
-    """A system minus its baseline in one direction."""
-
-    bleu: float
-    chrf: float
-    wilcoxon_p_better: float
-    wilcoxon_p_worse: float
-    """The paper's one-sided test on ten blocks, each way."""
-    bootstrap_p: float
-    """One-sided, on the side of the difference."""
-    bleu_interval: tuple[float, float]
-    chrf_bootstrap_p: float
-    chrf_interval: tuple[float, float]
-    holm_wilcoxon_p: float
-    holm_bootstrap_p: float
-    """Corrected across the comparison's directions, on the side of the difference."""
+class DirectionTest(Directed):
+    metrics: dict[str, Difference]
+    """Holm's correction is across the comparison's directions."""
 
 
 class Comparison(Record):
     system: str
     baseline: str
     title: str = ""
+    side: Side = "two-sided"
     paper_table: int | None = None
     """The table of the 2007 paper that this repeats, where the experiment file says so."""
-    differences: list[Difference] = []
+    paper_test: bool = False
+    """Whether to show that paper's one-sided test too."""
+    differences: list[DirectionTest] = []
+
+
+class TestText(Directed):
+    """A test set in one direction."""
+
+    files: list[str]
+    """From the run's folder: the source, and then each reference."""
+    raw: bool = False
+    sentences: int
+    empty_references: int = 0
+    signatures: dict[str, str] = {}
+    copy_scores: dict[str, float] = {}
+    """What the source itself scores as a translation."""
+    notes: list[str] = []
+
+    @property
+    def references(self) -> int:
+        return len(self.files) - 1
+
+
+class PairFindings(Record):
+    languages: tuple[str, str]
+    check: dict[str, Any]
+    """A `DataCheck`, as JSON."""
+    held_out: dict[str, str] = {}
+    """By part: the lines of the training files that were held out as it."""
 
 
 class UnitCounts(Record):
-    """A language's training text in one system's units: a row of the paper's table 8."""
+    """A language's training text in one system's units."""
 
     language: str
     system: str
@@ -101,10 +135,12 @@ class UnitCounts(Record):
     tokens: int
     ngrams: int | None = None
     """The size of the system's language model of these units, where this language is a target."""
+    pair: str = ""
+    """Where each pair has its own corpus: which one."""
 
 
-class BoundaryScore(Record):
-    """A system's segmenter against gold morph boundaries, in per cent: the paper's table 10."""
+class SegmenterScore(Record):
+    """A system's segmenter against gold morph boundaries, in per cent."""
 
     language: str
     system: str
@@ -114,123 +150,160 @@ class BoundaryScore(Record):
     f: float
 
 
-class Failure(Directed):
+class Missing(Directed):
     system: str
+
+
+class Failure(Missing):
     stage: str
     cause: str
 
 
-class StageTime(Record):
-    """A stage's cost when it was built, which may have been in an earlier run."""
-
-    label: str
-    step: str
-    """The name of the stage's function, to sum by."""
-    key: str
-    seconds: float
-    """On the clock, with loading its inputs and storing its result."""
-    threads: int
-
-
-class CorpusRecord(Record):
-    path: str
-    note: str = ""
-    """What every reader of the figures must be told, such as that the text is model-written."""
-    hashes: dict[str, str] = {}
-    """Of each file's content, by names such as `train.fi`."""
-
-
-class RunRecord(Record):
-    """What the results of every kind of experiment hold."""
-
-    format_version: int = FORMAT_VERSION
-    kind: str = "translation"
-    experiment: str
-    description: str = ""
-    corpus: CorpusRecord
-    versions: dict[str, str] = {}
-    stages: list[StageTime] = []
-
-
-class Results(RunRecord):
+class TestSet(Record):
     results: list[Result] = []
     comparisons: list[Comparison] = []
-    unit_counts: list[UnitCounts] = []
-    boundary_scores: list[BoundaryScore] = []
-    failures: list[Failure] = []
-    systems: dict[str, dict[str, Any]] = {}
-    """Each system's whole settings, in the experiment's order: `units`, `engine`, `lm`, …"""
-    swept: dict[str, dict[str, Any]] = {}
-    """For each system that a sweep made, its own values, by dotted key."""
+    texts: list[TestText] = []
+
+
+class Results(TestSet, RunRecord):
+    metric: str = "bleu"
+    test_set: str = MAIN_TEST
+    """The one that `results`, `comparisons` and `texts` are about."""
+    other_tests: dict[str, TestSet] = {}
     signatures: dict[str, str] = {}
-    """sacreBLEU's, by metric."""
+    """sacreBLEU's, by metric, where all directions have the same."""
+    data: list[PairFindings] = []
+    unit_counts: list[UnitCounts] = []
+    boundary_scores: list[SegmenterScore] = []
+    failures: list[Failure] = []
+    missing: list[Missing] = []
+    """What the experiment plans, and has neither finished nor failed."""
+
+    @classmethod
+    def upgraded(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return upgrade_translation(values)
 
     @property
     def directions(self) -> list[tuple[str, str]]:
         rows: list[Directed] = [*self.results, *self.failures]
         return sorted({(row.source, row.target) for row in rows})
 
+    @property
+    def test_sets(self) -> list[str]:
+        return [self.test_set, *self.other_tests]
+
     def result(self, system: str, source: str, target: str) -> Result | None:
         wanted = (system, source, target)
         return next((r for r in self.results if (r.system, r.source, r.target) == wanted), None)
+
+    def text(self, source: str, target: str) -> TestText | None:
+        return next((t for t in self.texts if (t.source, t.target) == (source, target)), None)
+
+    def on(self, test_set: str) -> "Results":
+        """The same run, with the rows and comparisons of that test set."""
+        own = TestSet(results=self.results, comparisons=self.comparisons, texts=self.texts)
+        tests = {self.test_set: own, **self.other_tests}
+        if test_set not in tests:
+            raise InputError(f"the run has no test set '{test_set}'; {suggestion(test_set, tests)}")
+        chosen = tests.pop(test_set)
+        signatures = {key: value for text in chosen.texts for key, value in text.signatures.items()}
+        for key, value in (item for text in chosen.texts for item in text.signatures.items()):
+            if signatures.get(key) != value:
+                signatures.pop(key, None)
+        changes = {"test_set": test_set, "other_tests": tests, "signatures": signatures}
+        return self.model_copy(update=dict(chosen) | changes)
+
+    def _repr_html_(self) -> str:
+        from smt_morph.report.notebook import html_of
+
+        return html_of(self)
 
 
 Schema = TypeVar("Schema", bound=RunRecord)
 
 
-@dataclass(frozen=True)
 class Run:
-    """Where things are in a run folder. Systems and traces are those of the first seed."""
+    """What a run folder holds. Systems, traces and outputs are those of the first seed."""
 
-    folder: Path
+    def __init__(self, folder: str | Path, test_set: str | None = None) -> None:
+        self.folder, self._test_set = Path(folder), test_set
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.folder)!r})"
+
+    def _repr_html_(self) -> str:
+        from smt_morph.report.notebook import html_of
+
+        return html_of(self)
+
+    def on(self, test_set: str) -> "Run":
+        return Run(self.folder, test_set)
 
     @cached_property
     def results(self) -> Results:
-        return self.read(Results)
+        results = self.read(Results)
+        return results.on(self._test_set) if self._test_set else results
+
+    @property
+    def test_set(self) -> str:
+        return self._test_set or self.results.test_set
 
     @property
     def kind(self) -> str:
         return self.read(RunRecord).kind
 
     def read(self, schema: type[Schema]) -> Schema:
-        path = self.folder / RESULTS
-        if not path.is_file():
-            raise InputError(f"{self.folder}: not a run: it has no {RESULTS}")
-        try:
-            values = json.loads(path.read_bytes())
-            if values["format_version"] > FORMAT_VERSION:
-                raise InputError(
-                    f"{path}: has format version {values['format_version']}, and this smt-morph "
-                    f"reads up to {FORMAT_VERSION}; upgrade smt-morph"
-                )
-            return schema.model_validate(values)
-        except (ValidationError, ValueError, KeyError, TypeError):
-            raise DamagedResults(
-                f"{path}: is damaged; run the experiment again to mend it"
-            ) from None
+        return schema.read(self.folder)
 
-    def test_path(self, language: str) -> Path:
-        return self.folder / "test" / f"{language}.txt"
+    def test_path(self, language: str, pair: str = "") -> Path:
+        """The test text of a language. Name the `pair` where each has a corpus of its own."""
+        return self.folder / "test" / pair / self._below / f"{language}.txt"
+
+    def reference_paths(self, source: str, target: str) -> list[Path]:
+        return self._test_files(source, target)[1:]
 
     def translation_path(
         self, system: str, source: str, target: str, later_seed: int | None = None
     ) -> Path:
-        below = "" if later_seed is None else f"seed-{later_seed}"
-        return self.folder / "translations" / system / below / f"{source}-{target}.txt"
+        seed = "" if later_seed is None else f"seed-{later_seed}"
+        return self.folder / "translations" / system / self._below / seed / f"{source}-{target}.txt"
 
     def trace_path(self, system: str, source: str, target: str) -> Path:
-        return self.folder / "traces" / system / f"{source}-{target}"
+        return self.folder / "traces" / system / self._below / f"{source}-{target}"
 
     def statistics_path(self, system: str, source: str, target: str) -> Path:
-        """Each seed's statistics by sentence, for comparisons with systems that are run later."""
-        return self.folder / "statistics" / system / f"{source}-{target}"
+        return self.folder / "statistics" / system / self._below / f"{source}-{target}"
 
     def system_path(self, system: str, source: str, target: str) -> Path:
         return self.folder / "systems" / system / f"{source}-{target}"
 
     def test_text(self, language: str) -> Corpus:
-        """The tokenised test set: the input from this language, and the reference into it."""
         return read_corpus(self.test_path(language))
 
-    def translations(self, system: str, source: str, target: str) -> Translations:
-        return load(self.trace_path(system, source, target), Translations)
+    def source(self, source: str, target: str) -> list[str]:
+        return list(read_lines(self._test_files(source, target)[0]))
+
+    def references(self, source: str, target: str) -> list[list[str]]:
+        return [list(read_lines(path)) for path in self.reference_paths(source, target)]
+
+    def output(self, system: str, source: str, target: str) -> list[str]:
+        return list(read_lines(self.translation_path(system, source, target)))
+
+    def translations(self, system: str, source: str, target: str) -> Translations | None:
+        """With the phrases used, which an outside system lacks."""
+        row = self.results.result(system, source, target)
+        outside = row and row.outside
+        return None if outside else load(self.trace_path(system, source, target), Translations)
+
+    def statistics(self, system: str, source: str, target: str) -> list[Statistics]:
+        """Each seed's counts by sentence."""
+        return load(self.statistics_path(system, source, target), list)
+
+    @property
+    def _below(self) -> str:
+        return "" if self.test_set == MAIN_TEST else self.test_set
+
+    def _test_files(self, source: str, target: str) -> list[Path]:
+        if text := self.results.text(source, target):
+            return [self.folder / name for name in text.files]
+        raise InputError(f"{self.folder}: has no result for {source}-{target}")

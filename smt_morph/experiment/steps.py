@@ -10,7 +10,6 @@ from smt_morph.corpus.text import Corpus
 from smt_morph.decode.translations import Translations
 from smt_morph.evaluate.analysis import Assessment
 from smt_morph.evaluate.metrics import Statistics
-from smt_morph.evaluate.significance import block_offsets
 from smt_morph.ngram.model import NgramModel
 
 BYTES_A_TOKEN = 250
@@ -22,10 +21,6 @@ def working_memory(value: object) -> int:
     return BYTES_A_TOKEN * sum(len(text.tokens) for text in texts if isinstance(text, Corpus))
 
 
-def check_test_size(text: Corpus) -> None:
-    block_offsets(len(text))
-
-
 def renumber(translations: Translations) -> Translations:
     """Number tokens as they appear: the decoder's numbers depend on how it shared out the work."""
     source, target, words = (
@@ -35,8 +30,8 @@ def renumber(translations: Translations) -> Translations:
     return replace(translations, source=source, target=target, words=words)
 
 
-def count_pairs(bitext: Sized) -> int:
-    return len(bitext)
+def count_pairs(rows: Sized) -> int:
+    return len(rows)
 
 
 def count_units(text: Corpus, model: NgramModel | None) -> dict[str, int | None]:

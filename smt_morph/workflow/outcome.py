@@ -1,7 +1,6 @@
 """What has become of a run's stages so far."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from smt_morph.support.graph import Stage
@@ -42,7 +41,3 @@ class Outcome:
 
     def value(self, stage: Stage[Value]) -> Value:
         return self.store.load(self.entry(stage))
-
-    def export(self, stage: Stage[Any], folder: Path) -> None:
-        """Save the stage's result as `folder`. This takes no space, and no time if it is there."""
-        self.store.export(self.entry(stage), folder)

@@ -14,7 +14,7 @@ from typing import Any
 
 from smt_morph.support import storage
 from smt_morph.support.errors import InputError
-from smt_morph.support.files import replacing
+from smt_morph.support.files import remove_written, replacing
 from smt_morph.workflow.locks import lock_file
 from smt_morph.workflow.versions import class_modules, code_version, text_digest
 
@@ -89,13 +89,16 @@ class Store:
             draft.write_text(json.dumps(asdict(entry)))
         return entry
 
+    def path(self, entry: Entry) -> Path:
+        return self.folder / entry.key / VALUE
+
     def load(self, entry: Entry) -> Any:
         """The stage's result, which may be shared with other callers."""
         return (_load_recent if entry.size < BYTES_TO_REMEMBER else Store._read)(self, entry)
 
     def _read(self, entry: Entry) -> Any:
         try:
-            return storage.load(self.folder / entry.key / VALUE)
+            return storage.load(self.path(entry))
         except InputError:
             raise DamagedStage(entry.key) from None
 
@@ -114,11 +117,18 @@ class Store:
         """Make `destination` a model folder with the stage's result, sharing its files."""
         if not (destination.is_dir() and _stamp(destination) == entry.stamp):
             with replacing(destination) as draft:
-                shutil.copytree(self.folder / entry.key / VALUE, draft, copy_function=_share)
+                shutil.copytree(self.path(entry), draft, copy_function=_share)
 
     def discard(self, key: str) -> None:
         with suppress(FileNotFoundError):
             shutil.rmtree(self.folder / key)
+
+    def remove(self, key: str) -> None:
+        """Remove a sound stage's own files, and leave any others."""
+        remove_written(self.folder / key / VALUE)
+        (self.folder / key / RECORD).unlink()
+        with suppress(OSError):
+            (self.folder / key).rmdir()
 
     def stages(self) -> list[Path]:
         """The folders whose record says that they are stages."""

@@ -65,7 +65,7 @@ def test_workers_share_a_long_stage_and_outlive_one_of_them(bench, two_workers):
 
     status = bench.run({"sum": bench.stage(toy.deadly, 7), "bad": bench.chain(5, -1)}, two_workers)
     assert bench.values == {"sum": 7}
-    assert status.failed == {"bad": "scaled: the factor is negative"}
+    assert status.failed == {"bad a-b": "scaled: the factor is negative"}
     assert bench.called().count("deadly") == 2
 
 

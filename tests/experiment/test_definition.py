@@ -1,9 +1,8 @@
 import pytest
 
 from smt_morph.experiment.definition import ExperimentFile, read_systems
-from smt_morph.experiment.plan import Request
+from smt_morph.experiment.plan import Definition, Request
 from smt_morph.experiment.runner import load_plan, preview
-from smt_morph.experiment.trials import TrialPlanner
 from smt_morph.support.errors import InputError
 
 WORD = "[systems.word]\n"
@@ -21,7 +20,7 @@ def plan(tmp_path, corpus):
 
 
 def systems(plan):
-    return plan.publisher.heading.systems
+    return {slot.system: goal.settings for slot, goal in plan.goals.items()}
 
 
 @pytest.mark.parametrize(
@@ -44,7 +43,7 @@ def systems(plan):
         (WORD + "sweep.seed = [1, 1]", "two systems have the name"),
         (WORD + f"sweep.seed = {[*range(200)]}\nsweep.train_size = {[*range(200)]}", "limit"),
         (WORD + "segmenters.fin = 'model'", "no language 'fin'; did you mean 'fi'"),
-        (WORD + "segmenters.fi = 'model'", "model: no such model"),
+        (WORD + "segmenters.fi = 'model'", "model: [Nn]o such"),
         ("baseline = 'words'\n" + WORD, "no system is named 'words'; did you mean 'word'"),
         ("kind = 'translate'\n" + WORD, "did you mean 'translation'"),
         (WORD + "[slurm]\nworkers = 1\ncore = 2", "'slurm.core'; did you mean 'cores'"),
@@ -52,7 +51,7 @@ def systems(plan):
         ("[systems.word]\n[systems.Word]", "two systems have the name"),
         ("[systems.word", "not valid TOML"),
         ("", "systems: Field required"),
-        (WORD.encode("utf-16"), "line 1: not utf-8 text; save it as UTF-8"),
+        (WORD.encode("utf-16"), "line 1: not utf-8 text; .*save it as UTF-8"),
     ],
 )
 def test_a_faulty_file_is_refused_by_name(plan, text, message):
@@ -122,8 +121,8 @@ def test_a_swept_system_is_compared_with_the_baseline_of_the_same_values(plan):
 @pytest.mark.parametrize("name", ["demo", "word-vs-morph", "virpioja2007", "morph-aware"])
 def test_shipped_experiments_plan_all_six_directions(name, corpus, tmp_path):
     planned, _ = load_plan(name, Request(tmp_path / "run", corpus))
-    assert {"word da-fi", "morph sv-da", "morph fi-sv against word"} <= set(planned.goals)
-    assert len(planned.publisher.trials) == 6 * len(systems(planned))
+    assert {"word da-fi", "morph sv-da"} <= set(map(str, planned.goals))
+    assert len(planned.goals) == 6 * len(systems(planned))
 
 
 @pytest.mark.parametrize(("name", "count"), [("ablation", 11), ("learning-curve", 12)])
@@ -141,10 +140,9 @@ def test_every_segmenter_is_scored_without_training_another(corpus, tmp_path):
 
 def test_a_moses_system_is_described_by_the_smoothing_that_it_uses(tmp_path):
     file = ExperimentFile.parse({"systems": {"ours": {}, "theirs": {"engine": "moses"}}})
-    request = Request(tmp_path)
-    planner = TrialPlanner(request, tmp_path, {}, {})
-    described = map(planner.describe, read_systems(file, tmp_path, request))
-    assert [settings["phrases"]["smoothing"] for settings in described] == ["kneser-ney", "none"]
+    found = read_systems(file, Definition("trial", tmp_path, "trial"), Request(tmp_path))
+    smoothings = [system.settings.described()["phrases"]["smoothing"] for system in found]
+    assert smoothings == ["kneser-ney", "none"]
 
 
 def test_a_dry_run_lists_shared_stages_once_and_writes_nothing(corpus, tmp_path):

@@ -20,7 +20,7 @@ from smt_morph.report.terminal import print_tables
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import evaluate
 from smt_morph.system.translator import Translator
-from smt_morph.workflow.nodes import sharded
+from smt_morph.workflow.nodes import Graph, sharded
 
 EXPERIMENT = """
 corpus = "corpus"
@@ -82,7 +82,7 @@ def test_a_run_leaves_results_translations_and_systems_that_agree(run, corpus):
 
     (comparison,) = done.results.comparisons
     gain = row.bleu - done.results.result("word", "sv", "fi").bleu
-    assert comparison.differences[1].bleu == pytest.approx(gain)
+    assert comparison.differences[1].metrics["bleu"].difference == pytest.approx(gain)
     words = (corpus / "train.fi").read_text().split()
     counts = next(c for c in done.results.unit_counts if (c.system, c.language) == ("word", "fi"))
     assert (counts.types, counts.tokens) == (len(set(words)), len(words)) and counts.ngrams
@@ -101,18 +101,13 @@ def test_threads_do_not_change_a_byte(run):
 
 def test_decoding_in_shards_gives_what_decoding_whole_does(experiment, tmp_path):
     plan, _ = load_plan(experiment, Request(tmp_path / "run", systems=["morph"]))
-    translating = next(iter(plan.publisher.trials.values())).translations[0].arguments[0]
-    tuning = next(s for s in ancestors(translating) if s.function.__name__ == "list_candidates")
+    nodes = Graph().needed_by(next(iter(plan.goals.values())).stages)
+    stages = {node.stage.function.__name__: node.stage for node in reversed(nodes)}
+    translating, tuning = stages["translate_corpus"], stages["list_candidates"]
     whole, cut = evaluate(translating), evaluate(sharded(translating, 3))
     assert [*whole.words.lines()] == [*cut.words.lines()]
     assert [*map(whole.phrases, range(23))] == [*map(cut.phrases, range(23))]
     assert (evaluate(tuning).features == evaluate(sharded(tuning, 3)).features).all()
-
-
-def ancestors(stage):
-    for earlier in stage.inputs():
-        yield earlier
-        yield from ancestors(earlier)
 
 
 def test_narrowed_runs_add_up_to_the_whole(run):
@@ -123,18 +118,6 @@ def test_narrowed_runs_add_up_to_the_whole(run):
     for key in ("results", "comparisons", "unit_counts", "systems", "corpus"):
         assert getattr(parts.results, key) == getattr(whole.results, key)
     assert len(keys(parts)) >= len(keys(whole))
-
-
-def test_results_that_no_longer_hold_are_withdrawn(run, corpus):
-    run("seeds = [0, 1]")
-    changed = run("lm = '3gram'", directions=["sv-fi"])
-    assert cells(changed) == ["word fi-sv", "word sv-fi", "morph sv-fi"]
-    assert [*(changed.folder / "translations/morph").rglob("*")] == [
-        changed.translation_path("morph", "sv", "fi")
-    ]
-    write_lines(corpus / "test.fi", sorted(read_lines(corpus / "test.fi")))
-    assert cells(run(directions=["sv-da"], systems=["word"]))[:2] == ["word fi-sv", "word sv-da"]
-    assert cells(run(directions=["fi-da"], systems=["word"])) == ["word fi-da", "word sv-da"]
 
 
 def test_a_changed_file_rebuilds_just_what_depends_on_it(run, corpus, experiment):

@@ -123,7 +123,7 @@ def test_a_copied_run_keeps_its_stages(bench, tmp_path):
 def test_a_failure_stops_only_what_depends_on_it(bench):
     status = bench.run({"bad": bench.chain(5, -1), "good": bench.chain(5, 2)})
     assert bench.values == {"good": 20}
-    assert status.failed == {"bad": "scaled: the factor is negative"}
+    assert status.failed == {"bad a-b": "scaled: the factor is negative"}
     assert status == status_of(bench.out)
 
 
@@ -167,7 +167,7 @@ def test_a_folder_with_other_peoples_results_is_refused(tmp_path):
 
 def test_independent_stages_run_side_by_side(bench):
     status = bench.run({n: bench.stage(toy.meet, n) for n in "ab"}, LocalWorkers(2, None))
-    assert status.finished == ["a", "b"]
+    assert status.finished == ["a a-b", "b a-b"]
 
 
 def test_a_stage_that_runs_alone_gets_every_thread(bench):
@@ -192,9 +192,9 @@ def test_cleaning_removes_only_what_no_run_uses(bench, tmp_path):
     other.store = bench.store
     bench.run({"a": bench.chain(5, 2), "b": bench.chain(5, 3), "c": bench.chain(5, 4)})
     other.run({"b": other.chain(5, 3)})
-    bench.run({"a": bench.chain(5, 2)}, systems=["a"])
-    assert remove_unused_stages(bench.out).stages == 0
     bench.run({"a": bench.chain(5, 2)})
+    assert remove_unused_stages(bench.out).stages == 0
+    bench.run({"a": bench.chain(5, 2)}, prune=True)
     (bench.store.folder / "mine.txt").touch()
     assert remove_unused_stages(bench.out, dry_run=True) == remove_unused_stages(bench.out)
     assert (bench.store.folder / "mine.txt").exists()

@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
@@ -10,8 +11,8 @@ import numpy as np
 
 from smt_morph.corpus.text import Corpus
 from smt_morph.experiment.folder import locked
-from smt_morph.experiment.plan import Request
-from smt_morph.experiment.results import RunRecord
+from smt_morph.experiment.plan import Goal, Request, Slot
+from smt_morph.experiment.records import RunRecord
 from smt_morph.experiment.runner import run_plan
 from smt_morph.experiment.steps import working_memory
 from smt_morph.support.errors import InputError
@@ -113,12 +114,25 @@ class Bench:
         return sorted(file.name.split()[0] for file in files)
 
     def run(self, goals, workers=None, checks=(), **request):
-        self.checks, self.goals = list(checks), {name: [goal] for name, goal in goals.items()}
-        workers = workers or LocalWorkers(1, None)
+        """`systems` narrows the run; the other goals are only planned."""
+        request, self.values = Request(self.out, **request), {}
+        self.checks, self.slots = list(checks), [Slot(name, ("a", "b")) for name in goals]
+        self.goals = {
+            slot: Goal({}, {}, partial(self._figures, slot.system, goal), [goal])
+            for slot, goal in zip(self.slots, goals.values())
+            if slot.system in (request.systems or goals)
+        }
         with locked(self.out):
-            return run_plan("toy", self, Request(self.out, **request), self.store, workers)
+            return run_plan(self, request, self.store, workers or LocalWorkers(1, None))
 
-    def publish(self, outcome):
-        finished = {name: goal for name, (goal,) in self.goals.items() if outcome.finished(goal)}
-        self.values = {name: outcome.value(goal) for name, goal in finished.items()}
-        return RunRecord(kind="toy", experiment="toy", corpus={"path": ""})
+    heading = RunRecord(kind="toy", experiment="toy", corpus={"path": ""})
+
+    def begin(self, outcome):
+        pass
+
+    def gather(self, record, files):
+        return record
+
+    def _figures(self, name, goal, outcome):
+        self.values[name] = outcome.value(goal)
+        return self.heading.corpus
