@@ -19,9 +19,11 @@ def export(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write.")],
 ) -> None:
     """Write a word or morph system as moses.ini, phrase table, reordering table and ARPA file."""
-    from smt_morph.moses.exchange import export_system
+    from smt_morph.moses.exchange import EXPORT, export_system
+    from smt_morph.support.files import check_folder
     from smt_morph.system.translator import Translator
 
+    check_folder(folder, EXPORT, [system])
     export_system(Translator.load(system), folder)
 
 

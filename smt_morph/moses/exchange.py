@@ -1,6 +1,5 @@
 """Whole systems to Moses and back, and the text that an exported system takes and gives."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -17,10 +16,10 @@ from smt_morph.moses.escapes import escaped
 from smt_morph.moses.limits import check_translator
 from smt_morph.moses.outputs import restore_units
 from smt_morph.moses.read_model import read_model
-from smt_morph.moses.write_model import INI, write_model
+from smt_morph.moses.write_model import write_model
 from smt_morph.support import storage
 from smt_morph.support.errors import InputError
-from smt_morph.support.files import check_writable, replacing
+from smt_morph.support.files import check_folder, replacing
 from smt_morph.support.progress import log
 from smt_morph.system.language_models import holds_labels
 from smt_morph.system.preparation import UNNAMED_LANGUAGE, Preparation
@@ -28,7 +27,7 @@ from smt_morph.system.translator import Translator
 
 HANDLING = "text-handling"
 USUAL_KENLM_LIMIT = 6
-_EXPORTED = re.compile(rf"{HANDLING}|{INI}|(phrase-table|reordering-table|lm\d*\.arpa)\.gz")
+EXPORT = "moses-export"
 
 
 @storage.stored("text-handling")
@@ -45,23 +44,14 @@ def export_system(translator: Translator, folder: str | Path) -> None:
     """Write `folder`, whole or not at all, replacing an earlier export."""
     folder, model = Path(folder), translator.model
     check_translator(translator)
-    _check_destination(folder)
+    check_folder(folder, EXPORT)
     handling = TextHandling(*(getattr(translator, part) for part in TextHandling._fields))
-    with replacing(folder) as draft:
+    with replacing(folder, EXPORT) as draft:
         storage.save(handling, draft / HANDLING)
         entries = np.arange(len(model.table.entries.scores), dtype=np.int32)
         write_model(model, translator.weights, translator.search, entries, draft)
     if (order := max(lm.ngrams.order for lm in model.language_models)) > USUAL_KENLM_LIMIT:
         log.info("to load this model, Moses must be compiled with --max-kenlm-order=%d", order)
-
-
-def _check_destination(folder: Path) -> None:
-    if folder.is_file():
-        raise InputError(f"{folder}: is a file, but an export is a folder; choose another name")
-    names = [path.name for path in folder.iterdir()] if folder.is_dir() else []
-    if names and not (HANDLING in names and all(map(_EXPORTED.fullmatch, names))):
-        raise InputError(f"{folder}: holds more than an earlier export; choose another name")
-    check_writable(folder)
 
 
 def import_system(

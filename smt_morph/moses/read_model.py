@@ -12,11 +12,15 @@ from smt_morph.decode.settings import WINDOW, SearchSettings
 from smt_morph.decode.targets import TargetModel
 from smt_morph.moses.escapes import unescape
 from smt_morph.moses.ini import Feature, Line, read_ini
-from smt_morph.moses.read_tables import read_tables
+from smt_morph.moses.read_tables import LOWEST_SCORE, read_tables
 from smt_morph.ngram.arpa import read_arpa
+from smt_morph.ngram.model import UNIGRAMS, UNKNOWN
+from smt_morph.phrases.lookup import source_phrases
+from smt_morph.phrases.table import PhraseTable
 from smt_morph.support.errors import InputError
 
 TABLE, REORDERING, LANGUAGE_MODEL = "TranslationModel0", "LexicalReordering0", "LM"
+USUAL_PHRASE_LIMIT = 20
 
 _FILE_OPTIONS = {"path": ".+", "input-factor": "0", "output-factor": "0"}
 _LM_OPTIONS = {"path": ".+", "factor": "0", "order": r"\d+", "oov-feature": "0|false"}
@@ -39,9 +43,12 @@ _SECTIONS = {  # the lines that each other section may hold
     "mapping": r"(0\s+)?T\s+0",
     "search-algorithm": "[01]",
     "distortion-limit": r"-?\d+",
+    "max-phrase-length": r"\d+",
 }
+_SHORT_NAMES = {"dl": "distortion-limit"}
 _NO_PART_OF_THE_MODEL = re.compile(
-    "threads|verbose|v|stack|beam-threshold|cube-pruning-.*|n-best-.*|report-segmentation"
+    "threads|th|verbose|v|stack|s|stack-diversity|sd|beam-threshold|b|cube-pruning-.*|cbp|cbd|"
+    "n-best-.*|report-segmentation|t|translation-details|T"
 )
 
 
@@ -53,6 +60,7 @@ class Imported(NamedTuple):
 
 def read_model(path: Path, encoding: str = "utf-8") -> Imported:
     sections, declared = read_ini(path, encoding)
+    sections = {_SHORT_NAMES.get(name, name): lines for name, lines in sections.items()}
     features = _by_our_names(declared)
     for needed, kind in (TABLE, "phrase table"), (f"{LANGUAGE_MODEL}0", "language model"):
         if needed not in features:
@@ -74,6 +82,7 @@ def read_model(path: Path, encoding: str = "utf-8") -> Imported:
     )
     score_count = len(features[TABLE].weights or [])
     table = read_tables(files[TABLE], files.get(REORDERING), score_count, encoding)
+    _check_phrase_limit(sections, table)
     model = Model(table, language_models)
     weights = [
         features[name].weights or untuned if name in features else [0.0] * len(untuned)
@@ -124,6 +133,16 @@ def _distortion_limit(path: Path, sections: dict[str, list[Line]]) -> int:
     return limit
 
 
+def _check_phrase_limit(sections: dict[str, list[Line]], table: PhraseTable) -> None:
+    """A limit changes nothing unless the table has a longer source phrase."""
+    longest = source_phrases(table, np.array([len(table.entries.scores) - 1])).lengths[0]
+    for line in sections.get("max-phrase-length", []):
+        if int(line.text) < min(longest, USUAL_PHRASE_LIMIT):
+            raise line.fault(
+                f"a [max-phrase-length] below the table's {longest} tokens is not implemented"
+            )
+
+
 def _find_file(ini: Path, feature: Feature) -> Path:
     """Moses reads a relative path from wherever it is started, which is mostly beside the file."""
     name = feature.options.get("path", "")
@@ -141,4 +160,6 @@ def _language_model(feature: Feature, path: Path, encoding: str) -> TargetModel:
     # KenLM ignores `order`, but with SRILM it cuts the model short.
     if feature.kind == "SRILM" and int(feature.options.get("order", ngrams.order)) < ngrams.order:
         raise feature.line.fault("SRILM with an order below its file's is not implemented")
+    unknown = ngrams.index.arcs[UNKNOWN + UNIGRAMS]
+    unknown["log_probability"] = max(unknown["log_probability"], LOWEST_SCORE)
     return TargetModel(ngrams)

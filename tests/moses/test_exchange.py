@@ -17,6 +17,7 @@ from smt_morph.moses.escapes import escape, escaped, unescape, unescaped
 from smt_morph.moses.exchange import export_system, import_system, prepare_input, restore_output
 from smt_morph.moses.outputs import read_best, read_nbest, read_trace, restore_units
 from smt_morph.moses.write_tables import entries_for, phrase_lines
+from smt_morph.ngram.score import score_text
 from smt_morph.phrases.lookup import find_entries, source_phrases
 from smt_morph.phrases.settings import PhraseSettings
 from smt_morph.phrases.train import train_phrases
@@ -316,3 +317,24 @@ def test_exported_lines_have_moses_own_links_and_counts(tmp_path):
         }
 
     assert without_scores(tmp_path / "table") == without_scores(SMALL / "phrase-table.gz")
+
+
+@pytest.mark.parametrize("section", ["[s]\n200", "[th]\nall", "[max-phrase-length]\n20"])
+def test_sections_that_change_no_translation_are_accepted(tmp_path, section):
+    clean = digest(import_system(write_model(tmp_path)))
+    assert (
+        digest(import_system(write_model(tmp_path, "moses.ini", "[threads]\n8", section))) == clean
+    )
+
+
+def test_a_phrase_limit_that_would_cut_the_table_is_refused(tmp_path):
+    ini = write_model(tmp_path, "phrases", "hus ||| koti", "ett hus ||| koti")
+    ini.write_text(FILES["moses.ini"] + "[max-phrase-length]\n1\n")
+    with pytest.raises(InputError, match="below the table's 2 tokens"):
+        import_system(ini)
+
+
+def test_a_missing_unknown_word_scores_moses_floor(tmp_path):
+    ini = write_model(tmp_path, "lm", "-2\t<unk>", "-2\tkoti")
+    ngrams = import_system(ini).model.language_models[0].ngrams
+    assert score_text(ngrams, Corpus.from_lines(["bil"])).log_probabilities[0] == -100
