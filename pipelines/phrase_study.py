@@ -7,10 +7,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from smt_morph.report.boxes import print_study
-from smt_morph.report.search import search_phrases
-from smt_morph.report.traces import study_phrases
-from smt_morph.system.translator import Translator
+from smt_morph import Translator, print_study, search_phrases, study_phrases
 
 
 def main(run: str, direction: str, system: str, baseline: str) -> None:

@@ -4,26 +4,22 @@ python pipelines/significance.py RUN BASELINE
 """
 
 import sys
-from pathlib import Path
 
-from smt_morph.evaluate.compare import compare_files
-from smt_morph.experiment.results import Run
-from smt_morph.report.comparison import comparison_tables
-from smt_morph.report.formats import markdown
+from smt_morph import Run, compare_files, comparison_tables, format_tables
 
 
 def main(folder: str, baseline: str) -> None:
-    run = Run(Path(folder))
+    run = Run(folder)
     for source, target in run.results.directions:
         finished = [
             name for name in run.results.systems if run.results.result(name, source, target)
         ]
-        systems = dict.fromkeys([baseline, *finished])
-        files = [run.translation_path(system, source, target) for system in systems]
-        found = compare_files(run.test_path(target), files, tokenize="none", resamples=10_000)
+        outputs = {
+            name: run.translation_path(name, source, target) for name in [baseline, *finished]
+        }
+        found = compare_files(run.reference_paths(source, target), outputs, resamples=10_000)
         print(f"## {source}→{target}\n")
-        for table in comparison_tables(found):
-            print(markdown(table))
+        print(format_tables(comparison_tables(found), "markdown"))
     print(run.results.corpus.note)
 
 

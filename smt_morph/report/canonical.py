@@ -1,14 +1,15 @@
-"""The report of a segmentation experiment: the 2022 paper's tables, beside its own figures."""
+"""The report of a segmentation experiment."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from smt_morph.evaluate.significance import spread
 from smt_morph.experiment.canonical_results import CanonicalResults, SegmentationResult
 from smt_morph.experiment.results import Run
-from smt_morph.report.canonical_published import published_f1
 from smt_morph.report.canonical_scores import FIGURES
-from smt_morph.report.cells import change, interval, p_value, score
-from smt_morph.report.document import Cell, Document, Row, Section, Table, number
+from smt_morph.report.cells import difference_table, score
+from smt_morph.report.document import Cell, Document, Row, Section, Table, number, worth_showing
+from smt_morph.report.published import Paper
 from smt_morph.report.record import record_section
 
 KINDS = "A category's digits say whether the word has inflection, derivation and compounding."
@@ -16,32 +17,18 @@ KINDS = "A category's digits say whether the word has inflection, derivation and
 
 def describe_canonical_run(run: Run) -> Document:
     results = run.read(CanonicalResults)
-    scores = [
-        _f1_table(results, "word", "table-3", "Table 3. Words: test F1"),
-        _f1_table(results, "sentence", "table-4", "Table 4. Sentences: test F1"),
-        _differences(results),
+    paper = Paper.named(results.published)
+    scores = [_f1_table(results, paper, task) for task in ("word", "sentence")]
+    sections = [
+        Section("Scores", [*scores, _differences(results)]),
+        Section("Categories", _category_tables(results, paper)),
+        Section("Details", [_details(results), _morfessor(results)]),
+        record_section(results, results.systems, []),
     ]
-    categories = [
-        _category_table(
-            results, {"A", "B"}, "table-5", "Table 5. Systems A and B: word F1 by category"
-        ),
-        _category_table(
-            results, {"E", "F"}, "table-6", "Table 6. Systems E and F: word F1 by category"
-        ),
-        _category_table(
-            results, {"C", "D", "TAGGER"}, "categories", "Other systems: word F1 by category"
-        ),
-    ]
-    parts = {
-        "Scores": scores,
-        "Categories": categories,
-        "Details": [_details(results), _morfessor(results)],
-    }
-    sections = [Section(title, [t for t in tables if t.rows]) for title, tables in parts.items()]
-    sections = [s for s in (*sections, record_section(results, results.systems, {})) if s.parts]
-    introduction = f"{results.description} Numbered tables follow Rouhe and others (2022).".strip()
+    introduction = f"{results.description} {paper.numbering}".strip()
+    finding, cautions = _finding(results), _cautions(results)
     return Document(
-        results.experiment, _finding(results), _cautions(results), sections, None, introduction
+        results.experiment, finding, cautions, worth_showing(sections), None, introduction
     )
 
 
@@ -58,7 +45,7 @@ def _finding(results: CanonicalResults) -> str:
 
 
 def _cautions(results: CanonicalResults) -> list[str]:
-    cautions = [
+    cautions = results.cautions + [
         f"{f.system} failed on {f.language} {f.task}s, in {f.stage}: {f.cause}"
         for f in results.failures
     ]
@@ -71,11 +58,6 @@ def _cautions(results: CanonicalResults) -> list[str]:
             f"Small preset ({', '.join(small)}): far smaller networks and shorter training than "
             "the paper's, and sentences read in pieces of a few words."
         )
-    if any(_kind(results, name) != "TAGGER" for name in scored):
-        cautions.append(
-            "The published figures are for the whole of the shared task's data, "
-            "with Wikipedia for Morfessor."
-        )
     return cautions
 
 
@@ -86,66 +68,65 @@ def _f1(row: SegmentationResult | None, category: str = "") -> Cell:
     return score(row.f1, spread(seeds)[1] if len(seeds) > 1 else None)
 
 
-def _paired_rows(
-    results: CanonicalResults, name: str, task: str, languages: Sequence[str], category: str = ""
-) -> list[Row]:
-    """A system's row, and under it the paper's if there is one."""
-    found = {row.language: row for row in results.results if (row.system, row.task) == (name, task)}
-    if not found:
-        return []
-    before, kind = [category] if category else [], _kind(results, name)
-    rows = [Row([*before, name], [_f1(found.get(language), category) for language in languages])]
-    published = [published_f1(kind, language, task, category) for language in languages]
-    if any(published):
-        rows.append(
-            Row([*before, f"{kind}, published"], list(map(number, published)), published=True)
-        )
-    return rows
+def _paired_table(
+    results: CanonicalResults,
+    paper: Paper,
+    name: str,
+    title: str,
+    found: list[SegmentationResult],
+    categories: Sequence[str] = ("",),
+) -> Table:
+    """Each system's row, and under it the paper's if there is one."""
+    quoted, languages, rows = paper.table(name), sorted({row.language for row in found}), []
+    for category, system in product(categories, results.systems):
+        own = {row.language: row for row in found if row.system == system}
+        before, kind = [category] if category else [], _kind(results, system)
+        if own:
+            rows.append(Row([*before, system], [_f1(own.get(key), category) for key in languages]))
+        if own.keys() & (figures := quoted.figures(f"{kind} {category}".strip())):
+            cells = [number(figures.get(language)) for language in languages]
+            rows.append(Row([*before, f"{kind}, published"], cells, published=True))
+    header = [*["category"] * any(categories), "system", *languages]
+    notes = [KINDS] * any(categories) + [paper.credit] * any(row.published for row in rows)
+    name = f"table-{quoted.number}" if quoted.number else name
+    return Table(name, title, header, rows, notes, name != "categories", number=quoted.number)
 
 
-def _f1_table(results: CanonicalResults, task: str, name: str, title: str) -> Table:
-    languages = sorted({row.language for row in results.results if row.task == task})
-    rows = [
-        row for system in results.systems for row in _paired_rows(results, system, task, languages)
-    ]
-    return Table(name, title, ["system", *languages], rows, headline=True)
+def _f1_table(results: CanonicalResults, paper: Paper, task: str) -> Table:
+    found = [row for row in results.results if row.task == task]
+    return _paired_table(results, paper, f"{task}-f1", f"{task.title()}s: test F1", found)
 
 
-def _category_table(results: CanonicalResults, kinds: set[str], name: str, title: str) -> Table:
-    systems = [system for system in results.systems if _kind(results, system) in kinds]
-    found = [
-        r for r in results.results if r.system in systems and r.task == "word" and r.f1_by_category
-    ]
-    languages = sorted({row.language for row in found})
-    rows = [
-        row
-        for category in sorted({category for row in found for category in row.f1_by_category})
-        for system in systems
-        for row in _paired_rows(results, system, "word", languages, category)
-    ]
-    return Table(
-        name,
-        title,
-        ["category", "system", *languages],
-        rows,
-        [KINDS],
-        headline=name != "categories",
-    )
+def _category_tables(results: CanonicalResults, paper: Paper) -> list[Table]:
+    """A table for the systems of each of the paper's, and one for the rest."""
+    homes = {
+        label.split()[0]: name
+        for name, table in paper.tables.items()
+        for label in table.rows
+        if name.startswith("categories")
+    }
+    tables = []
+    for name in dict.fromkeys([*homes.values(), "categories"]):
+        found = [
+            row
+            for row in results.results
+            if row.task == "word" and homes.get(_kind(results, row.system), "categories") == name
+        ]
+        categories = sorted({category for row in found for category in row.f1_by_category})
+        title = f"Word F1 by category: {', '.join(dict.fromkeys(row.system for row in found))}"
+        found = [row for row in found if row.f1_by_category]
+        tables.append(_paired_table(results, paper, name, title, found, categories))
+    return tables
 
 
 def _differences(results: CanonicalResults) -> Table:
-    rows = [
-        Row(
-            [f"{row.system} − {row.baseline}", row.language, row.task],
-            [change(row.f1), *interval(*row.f1_interval), p_value(row.bootstrap_p)],
-        )
+    tested = [
+        ([f"{row.system} − {row.baseline}", row.language, row.task], row.difference)
         for row in results.differences
     ]
-    header = ["systems", "language", "task", "F1", "95% from", "to", "p"]
-    note = (
-        "Paired bootstrap over test rows, one-sided. It does not cover the variation between seeds."
-    )
-    return Table("differences", "Differences in F1", header, rows, [note])
+    labels = ["systems", "language", "task"]
+    note = "The tests are over test rows, and do not cover the variation between seeds."
+    return difference_table("differences", "Differences in F1", labels, tested, [note])
 
 
 def _details(results: CanonicalResults) -> Table:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from smt_morph.report.cells import change, interval, p_value
+from smt_morph.report.cells import p_value, signed
 from smt_morph.report.document import Row, Table, number
 
 FIGURES = {"precision": "precision", "recall": "recall", "f1": "F1", "distance": "distance"}
@@ -25,15 +25,15 @@ def score_tables(files: Sequence[dict[str, Any]]) -> list[Table]:
         Row(
             [file["file"]],
             [
-                change(file["f1_difference"]),
-                *interval(*file["f1_interval"]),
+                signed(file["f1_difference"]),
+                *map(signed, file["f1_interval"]),
                 p_value(file["bootstrap_p"]),
             ],
         )
         for file in files[1:]
     ]
     if rows:
-        header = ["file", "F1", "95% from", "to", "p"]
-        note = "Paired bootstrap over rows; p is one-sided, in the direction of the difference."
+        header = ["file", "F1", "95% from", "95% to", "p"]
+        note = "Paired bootstrap over rows; p is two-sided."
         tables.append(Table("differences", f"Against {files[0]['file']}", header, rows, [note]))
     return tables

@@ -1,17 +1,20 @@
-"""The usual shape of a run's tables: a row for each system and a column for each direction."""
+"""The usual shapes of a run's tables, such as a row for each system and a column a direction."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from smt_morph.experiment.results import Comparison, Directed, Result, Results
-from smt_morph.report import published
+from smt_morph.evaluate.metrics import METRICS
+from smt_morph.experiment.results import Comparison, Directed, Result, Run
+from smt_morph.report.cells import signed
 from smt_morph.report.document import Cell, Row, Table, number
-from smt_morph.report.published import Direction, Figures
+from smt_morph.report.published import Paper, text_hash
 
-MOST_DIRECTION_COLUMNS = 12
+MOST_DIRECTION_COLUMNS = 8
 
+Direction = tuple[str, str]
 Format = Callable[[float | None], Cell]
 
 
@@ -47,39 +50,66 @@ def plural(amount: int, noun: str) -> str:
 
 
 class Grid:
-    """A run's results by system and direction."""
+    """A run's results on one test set, by system and direction."""
 
-    def __init__(self, results: Results) -> None:
-        self.results = results
-        self.directions = results.directions
-        self.systems: dict[str, dict[Direction, Result]] = {name: {} for name in results.systems}
-        for result in results.results:
+    def __init__(self, run: Run, paper: Paper | None = None) -> None:
+        self.run, self.results, self.paper = run, run.results, paper or Paper()
+        self.directions = self.results.directions
+        self.systems: dict[str, dict[Direction, Result]] = {n: {} for n in self.results.systems}
+        for result in self.results.results:
             self.systems.setdefault(result.system, {})[direction_of(result)] = result
-        self.comparisons = [self._numbered(c) for c in results.comparisons if c.differences]
+        self.comparisons = [c for c in self.results.comparisons if c.differences]
+        scored = {key for result in self.results.results for key in result.scores}
+        self.metric = self.results.metric
+        self.metrics = [key for key in dict.fromkeys([self.metric, *METRICS]) if key in scored]
+        """Those that the run has, the experiment's own first."""
 
     def units(self, system: str) -> str:
         return self.results.systems.get(system, {}).get("units", "")
 
-    def _numbered(self, comparison: Comparison) -> Comparison:
-        """`morph` against `word` is the paper's table 7, also where the experiment is silent."""
-        names = comparison.system, comparison.baseline
-        if names == tuple(map(self.units, names)) == ("morph", "word"):
-            return comparison.model_copy(update={"paper_table": comparison.paper_table or 7})
-        return comparison
+    def names(self, systems: Iterable[str]) -> str:
+        """A short name for several systems."""
+        systems = list(dict.fromkeys(systems))
+        if len(systems) == len(self.systems) > 1:
+            return "all systems"
+        return (
+            ", ".join(systems)
+            if len(systems) < 3
+            else f"{min(systems, key=len)} and {len(systems) - 1} more"
+        )
+
+    def shared(self, systems: Iterable[str]) -> list[Direction]:
+        """The directions that all these systems have finished."""
+        finished = [self.systems[system] for system in systems]
+        return [key for key in self.directions if all(key in found for found in finished)]
+
+    @cached_property
+    def groups(self) -> dict[str, dict[str, Direction]]:
+        """The directions that share a mean, by their columns' titles.
+
+        Where one language is paired with several, those from it stand apart from those into it.
+        """
+        hubs = set.intersection(*map(set, self.directions)) if len(self.directions) > 3 else ()
+        for hub in hubs:
+            outward = {key[1]: key for key in self.directions if key[0] == hub}
+            inward = {key[0]: key for key in self.directions if key[1] == hub}
+            if outward and inward:
+                return {f"from {hub}": outward, f"into {hub}": inward}
+        return {"": {arrow(direction): direction for direction in self.directions}}
 
     @cached_property
     def main_comparison(self) -> Comparison | None:
         """The one that the report opens with: morphs against words, on the most training text."""
 
         def rank(comparison: Comparison) -> tuple[bool, bool, bool, bool, int]:
-            units, baseline = self.units(comparison.system), self.units(comparison.baseline)
-            pairs = (result.training_pairs for result in self.systems[comparison.system].values())
+            names = comparison.system, comparison.baseline
+            units, baseline = map(self.units, names)
             return (
                 (units, baseline) == ("morph-aware", "word"),
-                comparison.paper_table == 7,
-                units != baseline == "word",
+                comparison.paper_table == 7 or names == (units, baseline),
+                bool(units) and units != baseline == "word",
                 comparison.system not in self.results.swept,
-                max(pairs),
+                max(r.training_pairs or 0 for r in self.systems[comparison.system].values()),
             )
 
         return max(self.comparisons, key=rank, default=None)
@@ -90,31 +120,51 @@ class Grid:
             for system, results in self.systems.items()
         ]
 
-    def quoted(self, label: str, figures: Figures, form: Format) -> list[Line]:
-        """The paper's figures as a line, if it has any for these directions."""
-        cells = {key: form(figures[key]) for key in self.directions if key in figures}
-        return [Line(label, cells, published=True)] if cells else []
+    @cached_property
+    def quotable(self) -> list[Direction]:
+        """The directions that the paper has, on the test set that it names, if it names one."""
 
-    def quoted_units(self, figures: dict[str, Figures], form: Format) -> list[Line]:
-        return [
-            line
-            for unit in figures
-            for line in self.quoted(f"{unit}, published", figures[unit], form)
-        ]
+        def same_text(direction: Direction) -> bool:
+            wanted = self.paper.references.get("-".join(direction))
+            scored = any(direction in found for found in self.systems.values())
+            return not wanted or (
+                scored and wanted == text_hash(self.run.references(*direction)[0])
+            )
 
-    @property
-    def corpus_notes(self) -> list[str]:
-        """What must be said under a table that quotes the paper."""
-        if not set(self.directions) & set(published.DIRECTIONS):
-            return []
-        ours = max((result.training_pairs for result in self.results.results), default=0)
-        theirs = published.TRAINING_PAIRS["morph"].values()
-        if abs(ours / fmean(theirs) - 1) < 0.1:
-            cause = "The corpus is of the same size, but was prepared apart from the paper's"
-        else:
-            cause = f"The corpus differs: {ours:,} training pairs here"
-            cause += f", {min(theirs):,} or more there"
-        return [f"Published: Virpioja et al. (2007). {cause}."]
+        return [d for d in self.directions if "-".join(d) in self.paper.columns and same_text(d)]
+
+    def quoted(self, table: str, form: Format) -> list[Line]:
+        """The rows of one of the paper's tables."""
+        quoted, lines = self.paper.table(table), []
+        for label in quoted.rows if self.quotable else ():
+            figures = quoted.figures(label)
+            cells = {key: form(figures.get("-".join(key))) for key in self.quotable}
+            lines.append(Line(f"{label}, published", cells, published=True))
+        return lines
+
+    def published_changes(self, comparison: Comparison) -> list[Line]:
+        tables = self.paper.tables.items()
+        repeated = [key for key, table in tables if table.number == (comparison.paper_table or 0)]
+        lines = self.quoted(repeated[0], signed) if repeated and self.metric == "bleu" else []
+        return [line._replace(label="published") for line in lines]
+
+    def following_paper(self, table: Table) -> Table:
+        """The table with its number in the paper, and what must be said of the paper's rows."""
+        quoted, notes = self.paper.table(table.name), list(table.notes)
+        if quoted.rows and any(row.published for row in table.rows):
+            notes += [f"{self.paper.credit} {self._corpus_note()}".strip(), quoted.note]
+        elif self.quotable:
+            notes += [quoted.note] * (not quoted.rows)
+        name = f"table-{quoted.number}" if quoted.number else table.name
+        return replace(table, name=name, notes=list(filter(None, notes)), number=quoted.number)
+
+    def _corpus_note(self) -> str:
+        ours = max(result.training_pairs or 0 for result in self.results.results)
+        if not (theirs := self.paper.training_pairs):
+            return ""
+        if abs(ours / theirs - 1) < 0.1:
+            return "The corpus is of the same size, but was prepared apart from the paper's."
+        return f"The corpus differs: {ours:,} training pairs here, {theirs:,} or more there."
 
     def table(
         self,
@@ -126,19 +176,59 @@ class Grid:
         corner: str = "system",
         headline: bool = False,
     ) -> Table:
-        """A line gets a mean only if it has every direction, so that all means compare."""
-        header = [arrow(direction) for direction in self.directions]
-        body = [[line.cells.get(key, number(None)) for key in self.directions] for line in lines]
-        if mean and len(header) > 1:
-            header.append("mean")
-            for cells in body:
+        """A line gets a mean only if it has every direction of its group, so that means compare."""
+        columns = list(dict.fromkeys(title for group in self.groups.values() for title in group))
+        mean = mean if len(columns) > 1 else None
+        rows = []
+        for label, group in self.groups.items():
+            own = [
+                line
+                for line in lines
+                if not line.published or set(group.values()) & set(line.cells)
+            ]
+            for line in own:
+                cells = [line.cells.get(group.get(key, ("", "")), number(None)) for key in columns]
                 values = [cell.value for cell in cells if cell.value is not None]
-                cells.append(mean(fmean(values) if len(values) == len(cells) else None))
-        if any(line.published for line in lines):
-            notes = [*notes, *self.corpus_notes]
-        if len(self.directions) > max(MOST_DIRECTION_COLUMNS, len(lines)):
-            rows = [Row([label], cells) for label, cells in zip(header, zip(*body))]
-            corner, header = "direction", [line.label for line in lines]
-        else:
-            rows = [Row([line.label], cells, line.published) for line, cells in zip(lines, body)]
-        return Table(name, title, [corner, *header], rows, notes, headline)
+                if mean:
+                    cells.append(mean(fmean(values) if len(values) == len(group) else None))
+                labels = [line.label, *filter(None, [label])]
+                rows.append(Row(labels, cells, line.published, bool(rows) and line is own[0]))
+        header = [corner, *["direction"] * (len(self.groups) > 1), *columns, *["mean"] * bool(mean)]
+        table = self.following_paper(Table(name, title, header, rows, notes, headline))
+        if len(self.groups) == 1 and len(columns) > max(MOST_DIRECTION_COLUMNS, len(lines)):
+            turned = [
+                Row([key], cells) for key, *cells in zip(header[1:], *(r.cells for r in rows))
+            ]
+            return replace(table, header=["direction", *(r.labels[0] for r in rows)], rows=turned)
+        return table
+
+    def summaries(
+        self,
+        name: str,
+        title: str,
+        columns: Sequence[str],
+        cells: Callable[[list[Result]], list[Cell]],
+        systems: Sequence[str],
+        notes: Sequence[str],
+    ) -> list[Table]:
+        """A row for each system over the directions that all have; then, folded, each direction."""
+        shared, rows = self.shared(systems), []
+        for label, group in self.groups.items():
+            directions = [key for key in group.values() if key in shared]
+            for system in systems if directions else ():
+                figures = cells([self.systems[system][key] for key in directions])
+                labels = [system, *filter(None, [label])]
+                rows.append(Row(labels, figures, starts_group=bool(rows) and system == systems[0]))
+        header = ["system", *["direction"] * (len(self.groups) > 1), *columns]
+        partly = [f"Of the {plural(len(shared), 'direction')} that all these systems finished."]
+        tables = [Table(name, title, header, rows, [*notes, *partly * (shared != self.directions)])]
+        if len(self.directions) > 1:
+            rows = [
+                Row([system, arrow(key)], cells([self.systems[system][key]]))
+                for key in self.directions
+                for system in systems
+                if key in self.systems[system]
+            ]
+            header, title = ["system", "direction", *columns], f"{title}, in each direction"
+            tables.append(Table(f"{name}-directions", title, header, rows, notes, folded=True))
+        return tables

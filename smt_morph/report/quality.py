@@ -1,137 +1,120 @@
-"""A run's scores and their differences: the paper's tables 2 to 7, and the tests behind them."""
+"""A run's scores and their differences, and the tests behind them."""
 
-from functools import partial
+from dataclasses import replace
 from itertools import starmap
 
-from smt_morph.evaluate.significance import RESAMPLES, describe_blocks
-from smt_morph.experiment.results import Comparison, Difference
-from smt_morph.report import published
-from smt_morph.report.cells import change, interval, p_value, score
-from smt_morph.report.document import Cell, Plot, Row, Section, Table, number
-from smt_morph.report.finding import wilcoxon_p
-from smt_morph.report.layout import Grid, Line, arrow, contrast, direction_of
-from smt_morph.report.plots import draw_comparison, draw_overview, interval_key
+from smt_morph.evaluate.difference import Difference
+from smt_morph.evaluate.metrics import METRICS
+from smt_morph.evaluate.significance import describe_blocks
+from smt_morph.experiment.results import Comparison, Result
+from smt_morph.report.cells import change, difference_table, rule_notes, score, signed
+from smt_morph.report.document import Cell, Plot, Section, Table, number
+from smt_morph.report.layout import Direction, Grid, Line, arrow, contrast, direction_of
+from smt_morph.report.plots import comparison_plot, overview_plot
 
 LONGEST_OPEN_TABLE = 12
-
-signed = partial(number, form="+.2f")
+CHANGES = "changes"
 
 
 def quality_section(grid: Grid) -> Section:
-    parts: list[str | Table | Plot] = [_bleu_table(grid)]
-    compared = [c for c in grid.comparisons if c.paper_table not in published.SETTING_TITLES]
-    if compared:
-        parts.append(_change_table(grid, 7, "Change in BLEU", compared))
-    if main := grid.main_comparison:
-        title = f"{contrast(main)}, by direction. {interval_key([main])}"
-        parts.append(Plot("main-differences", title, partial(draw_comparison, main)))
+    first, *others = (_score_table(grid, metric) for metric in grid.metrics)
+    parts: list[str | Table | Plot] = [first, _length_table(grid)]
+    if compared := _compared_in(grid, CHANGES):
+        parts.append(_change_table(grid, CHANGES, compared))
+    if grid.main_comparison:
+        parts.append(comparison_plot(grid, grid.main_comparison))
     if len(compared) > 1:
-        title = f"Change in BLEU in each comparison. {interval_key(compared)}"
-        parts.append(Plot("differences", title, partial(draw_overview, compared)))
-    note = "An F-score on letter n-grams, which gives credit for a word with a wrong ending."
-    parts.append(grid.table("chrf", "chrF", grid.lines(lambda r: number(r.chrf)), [note]))
-    return Section("Translation quality", parts)
+        parts.append(overview_plot(grid, "differences", compared))
+    return Section("Translation quality", [*parts, *others])
 
 
 def settings_section(grid: Grid) -> Section:
-    """Tables 2 to 5, for the experiments that repeat them."""
-    parts: list[str | Table | Plot] = []
-    shown = []
-    for table, title in published.SETTING_TITLES.items():
-        if compared := [c for c in grid.comparisons if c.paper_table == table]:
-            parts.append(_change_table(grid, table, title, compared))
-            shown += compared
-    if shown:
-        title = f"Change in BLEU with each setting. {interval_key(shown)}"
-        parts.append(Plot("setting-differences", title, partial(draw_overview, shown)))
+    """The comparisons to which the paper gives tables of their own."""
+    apart = {key: _compared_in(grid, key) for key in grid.paper.tables if key != CHANGES}
+    parts: list[Table | Plot] = [_change_table(grid, key, own) for key, own in apart.items() if own]
+    if parts:
+        parts.append(overview_plot(grid, "setting-differences", sum(apart.values(), [])))
     return Section("Models and phrase lengths", parts)
 
 
 def tests_section(grid: Grid) -> Section:
-    if not grid.comparisons:
-        return Section("Significance", _seed_tables(grid))
-    method = (
-        f"The Wilcoxon signed-rank test is exact, on the BLEU of {_blocks(grid)}. The paired "
-        f"bootstrap draws {RESAMPLES:,} test sets with replacement, and gives the intervals. Both "
-        "are one-sided in the direction of the change, as in the paper, so where no direction was "
-        "predicted a p-value should be doubled. Holm's correction runs across the directions of "
-        "one comparison. With several tuning seeds, the tests are on the mean of their scores."
-    )
-    found = [(c, difference) for c in grid.comparisons for difference in c.differences]
-    columns = ["comparison", "direction", "change", "95% from", "to"]
-
-    def table(name: str, title: str, tests: list[str], cells: list[list[Cell]]) -> Table:
-        labels = ([contrast(c), arrow(direction_of(difference))] for c, difference in found)
-        rows = list(map(Row, labels, cells))
-        folded = len(rows) > LONGEST_OPEN_TABLE
-        return Table(name, title, [*columns, *tests], rows, ["* p < 0.05."], folded=folded)
-
-    bleu = table(
-        "bleu-tests",
-        "Tests of the changes in BLEU",
-        ["Wilcoxon p", "Holm", "bootstrap p", "Holm"],
-        [_bleu_tests(difference) for _, difference in found],
-    )
-    chrf = table(
-        "chrf-tests",
-        "Tests of the changes in chrF",
-        ["bootstrap p"],
-        [
-            [signed(d.chrf), *interval(*d.chrf_interval), p_value(d.chrf_bootstrap_p)]
-            for _, d in found
-        ],
-    )
-    return Section("Significance", [method, bleu, chrf, *_seed_tables(grid)])
+    tables = [_test_table(grid, metric) for metric in grid.metrics if grid.comparisons]
+    return Section("Significance", [*tables, *_seed_tables(grid)])
 
 
-def _bleu_tests(found: Difference) -> list[Cell]:
-    tests = wilcoxon_p(found), found.holm_wilcoxon_p, found.bootstrap_p, found.holm_bootstrap_p
-    return [signed(found.bleu), *interval(*found.bleu_interval), *map(p_value, tests)]
+def _compared_in(grid: Grid, table: str) -> list[Comparison]:
+    def home(comparison: Comparison) -> str:
+        own = f"{CHANGES}-{comparison.paper_table}"
+        return own if own in grid.paper.tables else CHANGES
+
+    return [comparison for comparison in grid.comparisons if home(comparison) == table]
 
 
 def _several_seeds(grid: Grid) -> bool:
     return any(len(result.seeds) > 1 for result in grid.results.results)
 
 
-def _bleu_table(grid: Grid) -> Table:
-    lines = grid.lines(lambda r: score(r.bleu, r.bleu_spread if len(r.seeds) > 1 else None))
-    lines += grid.quoted_units(published.BLEU, number)
-    notes = ["Mean ± standard deviation over tuning seeds."] * _several_seeds(grid)
-    return grid.table("table-6", "Table 6. BLEU, on words", lines, notes, headline=True)
+def _score_table(grid: Grid, key: str) -> Table:
+    def cell(result: Result) -> Cell:
+        spread = result.spreads.get(key) if len(result.seeds) > 1 else None
+        return score(result.scores.get(key), spread)
+
+    metric, lines = METRICS[key], grid.lines(cell)
+    raw = [text for text in grid.results.texts if text.raw and key in text.copy_scores]
+    if raw:
+        copying = {direction_of(text): number(text.copy_scores[key]) for text in raw}
+        lines.append(Line("copying the source", copying, published=True))
+    notes = ["Lower is better."] * (not metric.higher_is_better)
+    notes += ["Mean ± standard deviation over tuning seeds."] * _several_seeds(grid)
+    notes += dict.fromkeys(
+        note for text in grid.results.texts for note in text.notes if key == grid.metric
+    )
+    lines += grid.quoted(key, number)
+    return grid.table(key, metric.name, lines, notes, headline=key in (grid.metric, "bleu"))
 
 
-def _change_table(grid: Grid, table: int, title: str, comparisons: list[Comparison]) -> Table:
-    lines = []
+def _length_table(grid: Grid) -> Table:
+    lines = grid.lines(lambda result: number(result.length_ratio))
+    title = "Ratio of lengths: letters of the output over the reference's"
+    return grid.table("length", title, lines, headline=True)
+
+
+def _change_table(grid: Grid, name: str, comparisons: list[Comparison]) -> Table:
+    lines: list[Line] = []
+    shown: list[Difference] = []
     for comparison in comparisons:
-        cells = {
-            direction_of(found): change(found.bleu, wilcoxon_p(found), found.holm_wilcoxon_p)
-            for found in comparison.differences
-        }
-        lines.append(Line(contrast(comparison), cells))
-        if comparison.paper_table == table:
-            lines += grid.quoted("published", published.CHANGES[table], signed)
-    notes = [
-        f"* p < 0.05 by the one-sided Wilcoxon test on {_blocks(grid)}; "
-        "** also after Holm's correction across the row."
-    ]
-    if any(line.published for line in lines):
-        notes.append("The paper's marks are not shown.")
+        tested = {direction_of(test): test.metrics[grid.metric] for test in comparison.differences}
+        lines.append(Line(contrast(comparison), {key: change(d) for key, d in tested.items()}))
+        lines += grid.published_changes(comparison)
+        shown += tested.values()
+    notes = rule_notes(shown)
     notes += [f"{contrast(c)}: {c.title}." for c in comparisons if c.title and not c.paper_table]
-    title = f"Table {table}. {title}"
-    return grid.table(f"table-{table}", title, lines, notes, signed, "comparison", table == 7)
+    title = grid.paper.table(name).title or f"Change in {METRICS[grid.metric].name}"
+    return grid.table(name, title, lines, notes, signed, "comparison", name == CHANGES)
 
 
-def _blocks(grid: Grid) -> str:
-    sizes = sorted({result.test_sentences for result in grid.results.results})
-    return " or ".join(map(describe_blocks, sizes))
+def _test_table(grid: Grid, metric: str) -> Table:
+    tests = [
+        (c, test) for c in grid.comparisons for test in c.differences if metric in test.metrics
+    ]
+    tested = [([contrast(c), arrow(direction_of(t))], t.metrics[metric]) for c, t in tests]
+    sizes = {text.sentences - text.empty_references for text in grid.results.texts}
+    blocks = describe_blocks(*sizes) if len(sizes) == 1 else "near-equal blocks of the test set"
+    notes = [f"The Wilcoxon test, on {blocks}, earns no star."]
+    if any(len(comparison.differences) > 1 for comparison in grid.comparisons):
+        notes.append("Holm's correction runs across the directions of a comparison.")
+    notes += ["The tests are on the mean over tuning seeds."] * _several_seeds(grid)
+    title, labels = f"Tests of the changes in {METRICS[metric].name}", ["comparison", "direction"]
+    paper_test = metric == "bleu" and any(c.paper_test for c in grid.comparisons)
+    table = difference_table(f"{metric}-tests", title, labels, tested, notes, paper_test)
+    return replace(table, folded=metric != grid.metric or len(tested) > LONGEST_OPEN_TABLE)
 
 
 def _seed_tables(grid: Grid) -> list[Table]:
-    if not _several_seeds(grid):
-        return []
-    lines: dict[str, dict[published.Direction, Cell]] = {}
+    lines: dict[str, dict[Direction, Cell]] = {}
     for result in grid.results.results:
         for seed in result.seeds:
             cells = lines.setdefault(f"{result.system}, seed {seed.seed}", {})
-            cells[direction_of(result)] = number(seed.bleu)
-    return [grid.table("seeds", "BLEU with each tuning seed", list(starmap(Line, lines.items())))]
+            cells[direction_of(result)] = number(seed.scores[grid.metric])
+    title = f"{METRICS[grid.metric].name} with each tuning seed"
+    return [grid.table("seeds", title, list(starmap(Line, lines.items())))] * _several_seeds(grid)
