@@ -18,6 +18,10 @@ from smt_morph.cli.options import (
 
 app = command_group("Inspect phrase tables and the phrases that translations use.")
 
+EXPLAINED_AT_ONCE = 200
+
+Tokenized = Annotated[bool, typer.Option("--tokenized", help="Take text as in a prepared corpus.")]
+
 
 @app.command()
 def search(
@@ -31,30 +35,33 @@ def search(
     ] = False,
     limit: Annotated[int, typer.Option(min=1, help="The most pairs to show.")] = 10,
     examples: Annotated[bool, typer.Option(help="Show a training sentence for each.")] = True,
+    grids: Annotated[bool, typer.Option("--grids", help="Draw its word alignment too.")] = False,
     as_json: Json = False,
 ) -> None:
     """Search a system's phrase table, with scores and example training sentences."""
     from smt_morph.report.boxes import print_matches
-    from smt_morph.report.search import search_phrases
+    from smt_morph.report.search import search_phrases, why_no_match
+    from smt_morph.support.progress import log
     from smt_morph.system.translator import Translator
 
     translator = Translator.load(system)
     found = search_phrases(translator, " ".join(query), target, exact, limit)
+    if not found.total and (reason := why_no_match(translator, " ".join(query), target)):
+        log.warning("%s", reason)
     if as_json:
         print_json(found.figures())
     else:
-        print_matches(found, translator.model, examples)
+        print_matches(found, translator.model, examples, grids)
 
 
 @app.command()
 def trace(
     system: System,
     only: Annotated[
-        str, typer.Option(help="all, inner (a phrase boundary inside a word) or untranslated.")
+        str,
+        typer.Option(help="all, inner (a phrase boundary inside a word), untranslated or guessed."),
     ] = "all",
-    tokenized: Annotated[
-        bool, typer.Option("--tokenized", help="Take text as in a prepared corpus.")
-    ] = False,
+    tokenized: Tokenized = False,
     encoding: Encoding = "utf-8",
     jobs: Jobs = None,
     as_json: Json = False,
@@ -82,18 +89,19 @@ def study(
     only: Annotated[
         str,
         typer.Option(
-            help="all, inner (a phrase boundary inside a word), untranslated, "
+            help="all, inner (a phrase boundary inside a word), untranslated, guessed, "
             "rescued (untranslated by the baseline only), or the largest wins or losses."
         ),
     ] = "all",
     limit: Annotated[int, typer.Option(min=1, help="The most sentences to show.")] = 10,
+    test: Annotated[str | None, typer.Option(help="A further test set's name.")] = None,
     as_json: Json = False,
 ) -> None:
     """Show a run's test sentences as two systems translated them."""
     from smt_morph.report.boxes import print_study
     from smt_morph.report.traces import study_phrases
 
-    sentences = study_phrases(run, direction, system, baseline, only, limit)
+    sentences = study_phrases(run, direction, system, baseline, only, limit, test)
     if as_json:
         print_json([sentence.figures() for sentence in sentences])
         return

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from smt_morph.morphs.labels import parse_label
+from smt_morph.report.grids import alignment_grid
 
 if TYPE_CHECKING:
     from smt_morph.decode.model import Model
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from smt_morph.report.traces import StudiedSentence, TracedSentence
 
 CATEGORY_STYLES = {"PRE": "green", "STM": "bright_blue", "SUF": "yellow"}
-UNTRANSLATED_STYLE = "bold red"
+KIND_STYLES = {"": "dim", "untranslated": "bold red", "guessed": "bold magenta"}
 WIDTH_IN_A_FILE = 120
 CONTEXT_TOKENS = 12
 
@@ -34,7 +35,9 @@ def print_study(studied: "StudiedSentence") -> None:
     _print(Text())
 
 
-def print_matches(found: "PhraseMatches", model: "Model", examples: bool) -> None:
+def print_matches(
+    found: "PhraseMatches", model: "Model", examples: bool, grids: bool = False
+) -> None:
     morphs = model.source_morphs, model.target_morphs
     for pair in found.pairs:
         source, target = map(_tokens, (pair.source, pair.target), morphs)
@@ -45,6 +48,11 @@ def print_matches(found: "PhraseMatches", model: "Model", examples: bool) -> Non
         if examples and (seen := pair.example):
             _print(_in_context(seen.source, seen.source_start, len(pair.source), morphs[0]))
             _print(_in_context(seen.target, seen.target_start, len(pair.target), morphs[1]))
+        if grids and (seen := pair.example):
+            source_span = range(seen.source_start, seen.source_start + len(pair.source))
+            target_span = range(seen.target_start, seen.target_start + len(pair.target))
+            grid = alignment_grid(seen.source, seen.target, seen.links, (source_span, target_span))
+            _print(*(Text(f"    {line}") for line in grid))
     _print(Text(f"{len(found.pairs):,} of {found.total:,} phrase pairs", "bold"))
 
 
@@ -70,7 +78,12 @@ def _in_context(sentence: list[str], start: int, length: int, morphs: bool) -> T
         return "".join(morph.text + " " * ends for morph, ends in map(parse_label, tokens))
 
     end = start + length
-    first, last = max(0, start - CONTEXT_TOKENS), end + CONTEXT_TOKENS
+    cuts = [0, *(n for n, token in enumerate(sentence, 1) if not morphs or parse_label(token)[1])]
+    first = max(cut for cut in cuts if cut <= max(0, start - CONTEXT_TOKENS))
+    last = min(
+        (cut for cut in cuts if end + CONTEXT_TOKENS <= cut < len(sentence) - 1),
+        default=len(sentence),
+    )
     phrase = spelt(sentence[start:end])
     after = " " * phrase.endswith(" ") + spelt(sentence[end:last])
     return Text.assemble(
@@ -81,17 +94,15 @@ def _in_context(sentence: list[str], start: int, length: int, morphs: bool) -> T
 
 
 def _boxes(sentence: "TracedSentence") -> Iterator[Text]:
-    """A box for each phrase, in target order, numbered by its place in the source."""
+    """A box for each phrase, in target order."""
     console = Console()
     width = console.width if console.is_terminal else WIDTH_IN_A_FILE
-    starts = sorted(phrase.source_start for phrase in sentence.phrases)
     rows: list[list[list[Text]]] = []
     room = 0
-    for phrase in sentence.phrases:
-        title = f"{starts.index(phrase.source_start) + 1}{' untranslated' * phrase.copied}"
+    for phrase, title in zip(sentence.phrases, sentence.titles):
         source = _tokens(phrase.source, sentence.source_morphs)
         target = _tokens(phrase.target, sentence.target_morphs)
-        box = _box(title, [source, target], UNTRANSLATED_STYLE if phrase.copied else "dim")
+        box = _box(title, [source, target], KIND_STYLES[title.partition(" ")[2]])
         if box[0].cell_len > room:
             rows.append([])
             room = width

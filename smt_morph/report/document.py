@@ -1,6 +1,7 @@
 """What a report says, apart from how it is shown. Every string here is plain text."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -38,13 +39,18 @@ def number(value: float | None, form: str = ".2f", mark: str = "") -> Cell:
     return Cell(format(value, form).replace("-", "−"), value, mark)
 
 
+def file_stem(name: str) -> str:
+    return re.sub(r"[^\w-]+", "-", name.lower().replace("+", "p"))
+
+
 @dataclass(frozen=True)
 class Row:
     labels: Sequence[str]
     """The first columns, which say what the row is about."""
     cells: Sequence[Cell] = ()
     published: bool = False
-    """Whether it quotes a paper. Such rows are set apart from our own."""
+    """Whether it quotes a paper, or is another yardstick. Such rows are set apart from our own."""
+    starts_group: bool = False
 
     @property
     def all_cells(self) -> list[Cell]:
@@ -54,7 +60,7 @@ class Row:
 @dataclass(frozen=True)
 class Table:
     name: str
-    """Its files' stem and its anchor: lowercase letters, digits and hyphens."""
+    """Unique in its report."""
     title: str
     header: Sequence[str]
     rows: Sequence[Row]
@@ -65,6 +71,11 @@ class Table:
     """Whether the page shows only its title until the reader opens it."""
     number: int | None = None
     """Its number in the paper that the experiment repeats."""
+
+    @property
+    def stem(self) -> str:
+        """Its files' name and its anchor, such as `chrfpp-tests`."""
+        return file_stem(self.name)
 
     @property
     def heading(self) -> str:
@@ -94,8 +105,12 @@ class Table:
 class Plot:
     name: str
     title: str
-    draw: Callable[["Figure"], None]
-    """Draws on an empty matplotlib figure, and may set its size. Called for the page only."""
+    draw: Callable[["Figure", bool], None]
+    """Draws on an empty matplotlib figure and sets its size: for a narrow window, or a wide one."""
+
+    @property
+    def stem(self) -> str:
+        return file_stem(self.name)
 
 
 @dataclass(frozen=True)
@@ -103,6 +118,15 @@ class Section:
     title: str
     parts: Sequence[str | Table | Plot]
     """Paragraphs, tables and plots, in reading order."""
+
+
+def worth_showing(sections: Iterable[Section]) -> list[Section]:
+    """Without the tables that hold only dashes, and the sections that this leaves empty."""
+    kept = (
+        Section(s.title, [p for p in s.parts if not isinstance(p, Table) or p.has_figures])
+        for s in sections
+    )
+    return [section for section in kept if section.parts]
 
 
 @dataclass(frozen=True)
@@ -116,6 +140,12 @@ class Document:
     inspected: "Run | None" = None
     """The run whose sentences the page lets its reader inspect, before the last section."""
     introduction: str = ""
+    qualification: str = ""
+    """What must be read with the finding, such as the ratio of lengths."""
+
+    @property
+    def result(self) -> str:
+        return f"{self.finding} {self.qualification}".strip()
 
     @property
     def tables(self) -> list[Table]:
@@ -126,5 +156,5 @@ class Document:
         return [part for s in self.sections for part in s.parts if isinstance(part, Plot)]
 
     def figures(self) -> dict[str, Any]:
-        tables = {table.name: table.figures() for table in self.tables}
-        return {"finding": self.finding, "cautions": self.cautions, "tables": tables}
+        tables = {table.stem: table.figures() for table in self.tables}
+        return {"finding": self.result, "cautions": self.cautions, "tables": tables}

@@ -1,68 +1,105 @@
-"""A run's result in one sentence."""
+"""A run's result in a sentence, and what qualifies it in another."""
 
 from statistics import fmean
 
-from smt_morph.evaluate.significance import LEVEL
-from smt_morph.experiment.results import Comparison, Difference, Result
-from smt_morph.report.layout import Grid, arrow, direction_of, plural, short_names
-from smt_morph.report.published import Direction
+from smt_morph.evaluate.difference import Difference
+from smt_morph.evaluate.metrics import METRICS
+from smt_morph.experiment.results import Comparison, Result
+from smt_morph.report.layout import Direction, Grid, arrow, direction_of, plural, short_names
 
 
-def wilcoxon_p(difference: Difference) -> float:
-    """The paper's test: one-sided, in the direction in which the scores differ."""
-    return difference.wilcoxon_p_worse if difference.bleu < 0 else difference.wilcoxon_p_better
-
-
-def finding(grid: Grid) -> str:
-    if grid.main_comparison:
-        return _compared(grid, grid.main_comparison)
-    finished = {system: results for system, results in grid.systems.items() if results}
+def finding(grid: Grid) -> tuple[str, str]:
+    if comparison := grid.main_comparison:
+        systems = [comparison.system, comparison.baseline]
+        directions = list(map(direction_of, comparison.differences))
+        return _compared(grid, comparison), _qualified(grid, systems, directions)
+    finished = [system for system, results in grid.systems.items() if results]
     if not finished:
-        return "No system finished."
-    means = {system: fmean(r.bleu for r in finished[system].values()) for system in finished}
-    best = max(finished, key=lambda system: (len(finished[system]), means[system]))
+        return "No system finished.", ""
+    if not (shared := grid.shared(finished)):
+        return (
+            f"The {len(finished)} systems have no finished direction in common, so none is ranked.",
+            "",
+        )
+    metric = METRICS[grid.metric]
+
+    def mean(system: str, directions: list[Direction]) -> float:
+        return fmean(grid.systems[system][key].scores[grid.metric] for key in directions)
+
+    best = max(finished, key=lambda system: metric.sign * mean(system, shared))
+    scores = " and ".join(
+        f"{mean(best, directions):.2f} {metric.name} {where}"
+        for where, directions in _places(grid, shared).items()
+    )
     rank = f", the best of {len(finished)} systems" if len(finished) > 1 else ""
-    return f"The {best} system scores {means[best]:.2f} BLEU {_where(list(finished[best]))}{rank}."
+    if len(finished) > 1 and shared != grid.directions:
+        rank += " on what all of them finished"
+    return f"The {best} system scores {scores}{rank}.", _qualified(grid, [best], shared)
+
+
+def _places(grid: Grid, directions: list[Direction]) -> dict[str, list[Direction]]:
+    """The directions in their groups, each under the words that name it."""
+    places = {}
+    for label, group in grid.groups.items():
+        if own := [key for key in group.values() if key in directions]:
+            several = f"on average over {plural(len(own), 'direction')} {label}".strip()
+            places[f"in {arrow(own[0])}" if len(own) == 1 else several] = own
+    return places
 
 
 def _compared(grid: Grid, comparison: Comparison) -> str:
-    directions = [direction_of(difference) for difference in comparison.differences]
-    new, old = (
-        [grid.systems[system][direction] for direction in directions]
-        for system in (comparison.system, comparison.baseline)
-    )
-    gain = round(fmean(difference.bleu for difference in comparison.differences), 2)
-    standing = f"{abs(gain):.2f} BLEU {'above' if gain > 0 else 'below'}" if gain else "level with"
+    tested = {direction_of(test): test.metrics[grid.metric] for test in comparison.differences}
     system, baseline, shared = short_names(comparison)
+    name, clauses = METRICS[grid.metric].name, []
+    for where, directions in _places(grid, list(tested)).items():
+        differences = [tested[key] for key in directions]
+        gain = round(fmean(found.difference for found in differences), 2)
+        standing = (
+            f"{abs(gain):.2f} {name} {'above' if gain > 0 else 'below'}" if gain else "level with"
+        )
+        other = "it" if clauses else f"the {baseline} system"
+        clauses.append(f"{standing} {other} {where} ({_significance(differences)})")
     opening = f"With {shared}, the" if shared else "The"
-    sentence = (
-        f"{opening} {system} system scores {standing} the {baseline} system "
-        f"{_where(directions)} ({_significance(comparison.differences)})"
-    )
-    if (left := _untranslated(new)) != (left_before := _untranslated(old)):
-        sentence += f", and leaves words untranslated in {left} of sentences, against {left_before}"
-    return f"{sentence}."
-
-
-def _untranslated(results: list[Result]) -> str:
-    share = sum(r.untranslated_sentences for r in results) / sum(r.test_sentences for r in results)
-    return f"{share:.1%}" if 0 < share < 0.1 else f"{share:.0%}"
-
-
-def _where(directions: list[Direction]) -> str:
-    if len(directions) == 1:
-        return f"in {arrow(directions[0])}"
-    return f"on average over {plural(len(directions), 'direction')}"
+    return f"{opening} {system} system scores {', and '.join(clauses)}."
 
 
 def _significance(differences: list[Difference]) -> str:
-    significant = [found.bleu for found in differences if wilcoxon_p(found) < LEVEL]
+    improved = [found.improved for found in differences if found.significant]
+    declared = "" if differences[0].side == "two-sided" else ", by a one-sided test"
     if len(differences) == 1:
-        return "a significant difference" if significant else "not a significant difference"
-    counts = {"better": sum(g >= 0 for g in significant), "worse": sum(g < 0 for g in significant)}
+        return f"{'' if improved else 'not '}a significant difference{declared}"
     sides = [
         f"{side} in {'all' if amount == len(differences) else amount}"
-        for side, amount in counts.items()
+        for side, amount in (("better", improved.count(True)), ("worse", improved.count(False)))
         if amount
     ]
-    return f"significantly {' and '.join(sides)}" if sides else "no difference is significant"
+    return (
+        f"significantly {' and '.join(sides)}" if sides else "no difference is significant"
+    ) + declared
+
+
+def _qualified(grid: Grid, systems: list[str], directions: list[Direction]) -> str:
+    """The first system's length and untranslated words, against those of the second."""
+    results = [[grid.systems[system][key] for key in directions] for system in systems]
+    clauses = []
+    for wording, measure in (
+        ("writes {} times as many letters as the reference", _length),
+        ("leaves words untranslated in {} of sentences", _untranslated),
+    ):
+        own, *others = map(measure, results)
+        if own:
+            clauses.append(", against ".join([wording.format(own), *filter(None, others)]))
+    return f"It {', and '.join(clauses)}." if clauses else ""
+
+
+def _length(results: list[Result]) -> str:
+    ratios = [r.length_ratio for r in results if r.length_ratio is not None]
+    return f"{fmean(ratios):.2f}" if len(ratios) == len(results) else ""
+
+
+def _untranslated(results: list[Result]) -> str:
+    counts = [r.untranslated_sentences for r in results if r.untranslated_sentences is not None]
+    if len(counts) < len(results):
+        return ""
+    share = sum(counts) / sum(result.test_sentences for result in results)
+    return f"{share:.1%}" if 0 < share < 0.1 else f"{share:.0%}"

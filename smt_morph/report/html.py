@@ -2,13 +2,14 @@
 
 import io
 import re
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
-from smt_morph.experiment.results import REPORT
+from smt_morph.experiment.records import REPORT
 from smt_morph.report.document import Document, Plot
 from smt_morph.report.formats import FORMATS
-from smt_morph.report.inspector import Inspector
+from smt_morph.report.inspector import Inspector, RunInspector
 from smt_morph.report.rendering import render
 from smt_morph.report.runs import describe_run
 from smt_morph.support.files import check_writable, replacing
@@ -31,7 +32,7 @@ PLOT_STYLE = {
     "svg.hashsalt": "smt-morph",  # or each SVG gets random identifiers
 }
 
-_LISTED_FILE = re.compile(r'data-file="((?:tables|plots)/[a-z0-9-]+\.[a-z]+)"')
+_LISTED_FILE = re.compile(r'data-file="((?:tables|plots)/[\w-]+\.[a-z]+)"')
 
 
 def write_report(folder: str | Path) -> Path:
@@ -42,35 +43,43 @@ def write_report(folder: str | Path) -> Path:
 def write_document(document: Document, folder: str | Path) -> Path:
     page = Path(folder, REPORT)
     check_writable(page)
-    files = {f"plots/{plot.name}.svg": _svg(plot) for plot in document.plots}
-    # A table that travels alone takes the cautions along.
-    tables = [replace(t, notes=[*t.notes, *document.cautions]) for t in document.tables]
-    for _, extension, write in FORMATS.values():
-        files |= {f"tables/{table.name}.{extension}": write(table) for table in tables}
-    files[REPORT] = _render(document, files)
+    files = exports(document)
+    inspector = RunInspector(document.inspected) if document.inspected else None
+    files[REPORT] = render_page(document, inspector, files)
     # Only what the last report listed is ours to remove; a user's files in these folders stay.
     earlier = _LISTED_FILE.findall(page.read_text("utf-8", "replace")) if page.is_file() else []
-    for name in set(earlier) - set(files):
-        Path(folder, name).unlink(missing_ok=True)
     for name, text in files.items():
         with replacing(Path(folder, name)) as draft:
             draft.write_bytes(text.encode())
+    for name in set(earlier) - set(files):
+        Path(folder, name).unlink(missing_ok=True)
     return page
 
 
-def _render(document: Document, files: dict[str, str]) -> str:
-    inspector = Inspector(document.inspected) if document.inspected else None
-    return render(
-        "report.html", document=document, inspector=inspector, formats=FORMATS, files=files
-    )
+def exports(document: Document) -> dict[str, str]:
+    """The text of each table's and plot's files, by their paths in the run's folder."""
+    files = {f"plots/{plot.stem}.svg": _svg(plot, narrow=False) for plot in document.plots}
+    # A table that travels alone takes the cautions along.
+    tables = [replace(t, notes=[*t.notes, *document.cautions]) for t in document.tables]
+    for _, extension, write in FORMATS.values():
+        files |= {f"tables/{table.stem}.{extension}": write(table) for table in tables}
+    return files
 
 
-def _svg(plot: Plot) -> str:
+def render_page(document: Document, inspector: Inspector | None, files: dict[str, str]) -> str:
+    narrow = {plot.stem: _svg(plot, narrow=True) for plot in document.plots}
+    values = {"formats": FORMATS, "files": files, "narrow_plots": narrow}
+    return render("report.html", document=document, inspector=inspector, **values)
+
+
+def _svg(plot: Plot, narrow: bool) -> str:
     from matplotlib import style
     from matplotlib.figure import Figure
 
-    with style.context(["default", PLOT_STYLE]):
+    with style.context(["default", PLOT_STYLE]), warnings.catch_warnings():
+        # Text stays text in the file, so the reader's fonts draw it.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
         figure, stream = Figure(layout="constrained"), io.StringIO()
-        plot.draw(figure)
+        plot.draw(figure, narrow)
         figure.savefig(stream, format="svg", metadata={"Date": None, "Creator": None})
     return stream.getvalue()

@@ -1,171 +1,263 @@
-"""The data behind the page's phrase inspection.
+"""The data behind the page's phrase inspection: a small manifest that points to blobs."""
 
-A small manifest points to compressed blobs, which the page unpacks only when they are looked at.
-Equal arrays, such as a source text that systems share, are one blob.
-"""
-
-import json
-import zlib
-from base64 import b64encode
-from functools import cache, partial
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import chain, islice, zip_longest
+from typing import Any, NamedTuple
+from unicodedata import bidirectional
 
 import numpy as np
 
 from smt_morph.corpus.text import Corpus
+from smt_morph.decode.translations import Translations
 from smt_morph.experiment.results import Run
-from smt_morph.morphs.trees import word_trees
-from smt_morph.morphs.units import Segmenter
-from smt_morph.phrases.lookup import pair_counts
-from smt_morph.phrases.table import MOSES_SCORES
-from smt_morph.report.excerpt import CONTEXT_TOKENS, contexts, used_entries
-from smt_morph.report.layout import Grid, arrow
-from smt_morph.report.published import Direction
-from smt_morph.report.traces import Traces
+from smt_morph.morphs.trees import Tree, word_trees
+from smt_morph.morphs.units import join_morphs
+from smt_morph.report.blobs import Blobs, Part
+from smt_morph.report.excerpt import excerpt
+from smt_morph.report.layout import Direction, Grid, arrow
+from smt_morph.report.traces import PAIRED_FILTERS, Traces
 from smt_morph.support.errors import InputError
 from smt_morph.support.progress import log
-from smt_morph.support.threads import thread_map
 from smt_morph.system.translator import Translator
 
 MOST_SENTENCES = 100_000
 """Of all systems together. A larger run shows the start of its test set."""
-MOST_EXCERPT_SENTENCES = 20_000
-COMPRESSION_LEVEL = 3
+MOST_EXCERPT_SENTENCES = 24_000
+MOST_EXPLAINED_SENTENCES = 720
+FREQUENT_WORDS = 3000
+"""Of a language's training text, which get a tree as the test set's words do."""
+SENTENCES_TO_COUNT = 50_000
+MOST_LETTERS = 2000
+"""Of a sentence that the server is asked about."""
 
-Part = dict[str, Any]
+
+class PagePart(NamedTuple):
+    anchor: str
+    title: str
+    script: str
+
+
+TYPING = PagePart("translate", "Translate and explain", "typing.js")
+SENTENCES = PagePart("sentences", "Sentences and their phrases", "sentences.js")
+SEARCH = PagePart("phrase-search", "Phrase search", "search.js")
+TREES = PagePart("trees", "Segmentation trees", "trees.js")
 
 
 class Inspector:
-    def __init__(self, run: Run) -> None:
-        grid, results = Grid(run.results), run.results.results
-        self._run, self._test_text = run, cache(run.test_text)
-        self._blobs: dict[bytes, int] = {}
-        self._trees: dict[str, Part] = {}
-        self._shown = max(1, MOST_SENTENCES // len(results))
-        self.limit_note = ""
-        if any(result.test_sentences > self._shown for result in results):
-            self.limit_note = (
-                f"To stay small, this page holds the first {self._shown:,} test sentences; "
-                "“smt-morph phrases study” reads them all."
-            )
-        main = grid.main_comparison
-        pair = (main.system, main.baseline) if main else (results[-1].system, results[0].system)
-        self._featured, self._excerpt_room = pair, MOST_EXCERPT_SENTENCES
-        directions = [
-            self._direction(direction, systems)
-            for direction in grid.directions
-            if (systems := [name for name, found in grid.systems.items() if direction in found])
-        ]
-        self.manifest = {
-            "system": pair[0],
-            "baseline": pair[1],
-            "contextTokens": CONTEXT_TOKENS,
-            "directions": directions,
-            "trees": list(self._trees.values()),
-        }
+    """A `served` page asks a server what the single file must carry, in part, itself."""
+
+    most_letters = MOST_LETTERS
+
+    def __init__(self, served: bool) -> None:
+        self.served, self.limits = served, ""
+        self.manifest: Part = {"served": served, "directions": []}
+        self._blobs, self._first_blobs = Blobs(), 0
+
+    @cached_property
+    def has_sentences(self) -> bool:
+        return "source" in self.manifest["directions"][0]
 
     @property
-    def blobs(self) -> list[str]:
-        packed = thread_map(partial(zlib.compress, level=COMPRESSION_LEVEL), self._blobs, None)
-        return [b64encode(blob).decode() for blob in packed]
+    def parts(self) -> list[PagePart]:
+        systems = (s for direction in self.manifest["directions"] for s in direction["systems"])
+        trees = any(any(system.get("trees", ())) for system in systems)
+        wanted = {TYPING: self.served, SENTENCES: self.has_sentences, SEARCH: True, TREES: trees}
+        return [part for part, shown in wanted.items() if shown]
 
-    def _direction(self, direction: Direction, systems: list[str]) -> Part:
-        source, reference = (self._start(self._test_text(language)) for language in direction)
-        return {
-            "name": arrow(direction),
-            "languages": direction,
-            "source": self._text(source, False),
-            "reference": self._text(reference, False),
-            "systems": [self._system(system, direction) for system in systems],
+    @property
+    def blobs(self) -> tuple[list[tuple[int, str]], ...]:
+        """With their numbers: those that the first view needs, and the rest."""
+        numbered = list(enumerate(self._blobs.packed()))
+        return numbered[: self._first_blobs], numbered[self._first_blobs :]
+
+
+class SystemInspector(Inspector):
+    """Of one served system, which has no test set."""
+
+    def __init__(self, system: Translator, name: str) -> None:
+        super().__init__(served=True)
+        model, languages = system.model, (system.source.language, system.target.language)
+        words = model.table.source_vocabulary.words, model.table.target_vocabulary.words
+        morphs = model.source_morphs, model.target_morphs
+        texts = [
+            [w.rpartition("/")[0] if m else w for w in ws[:1000]] for ws, m in zip(words, morphs)
+        ]
+        trees = [bool(system.source_segmenter), bool(system.target_segmenter)]
+        described = {"name": name, "morphs": morphs, "searchable": True, "trees": trees}
+        self.manifest["directions"] = [_direction("", languages, texts) | {"systems": [described]}]
+
+
+class RunInspector(Inspector):
+    def __init__(self, run: Run, served: bool = False) -> None:
+        super().__init__(served)
+        grids = [Grid(run.on(name)) for name in run.results.test_sets]
+        results = [result for grid in grids for result in grid.results.results]
+        self._shown = max(1, MOST_SENTENCES // len(results))
+        main = grids[0].main_comparison
+        self._featured = (
+            (main.system, main.baseline) if main else (results[-1].system, results[0].system)
+        )
+        self.manifest |= dict(zip(("system", "baseline"), self._featured))
+        places = [
+            (grid, direction, systems)
+            for grid in grids
+            for group in grid.groups.values()
+            for direction in group.values()
+            if (systems := [name for name, found in grid.systems.items() if direction in found])
+        ]
+        self._explained = max(1, MOST_EXPLAINED_SENTENCES // (len(places) * len({*self._featured})))
+        self._excerpt_room = MOST_EXCERPT_SENTENCES
+        for grid, direction, systems in places:
+            suffix = "" if grid is grids[0] else grid.results.test_set
+            self.manifest["directions"].append(
+                self._direction(grid.run, direction, systems, suffix)
+            )
+        longest = max(result.test_sentences for result in results)
+        if longest > self._shown:
+            self.limits += (
+                f"To stay small, this page holds the first {self._shown:,} test sentences; "
+                "“smt-morph phrases study” reads them all. "
+            )
+        if longest > self._explained and not served:
+            self.limits += (
+                f"In each direction it explains the scores of {self._explained:,} sentences, "
+                "the first under each filter; “smt-morph serve” explains any."
+            )
+
+    def _direction(self, run: Run, direction: Direction, systems: list[str], test: str) -> Part:
+        traces = {name: Traces.of_run(run, name, *direction) for name in systems}
+        texts = [run.source(*direction), run.references(*direction)[0]]
+        part = _direction(test, direction, texts)
+        part["source"], part["reference"] = (self._blobs.json(t[: self._shown]) for t in texts)
+        described = {
+            name: {
+                "name": name,
+                "morphs": own.morphs,
+                "output": self._output(own),
+                "searchable": bool(own.translations),
+            }
+            for name, own in traces.items()
         }
+        self._first_blobs = self._first_blobs or len(self._blobs)
+        featured = [traces[name] for name in self._featured if name in traces]
+        for name, own in traces.items():
+            folder, settings = run.system_path(name, *direction), run.results.systems[name]
+            if self.served:
+                aware = settings.get("units") == "morph-aware"
+                described[name]["searchable"] = folder.is_dir()
+                described[name]["trees"] = [folder.is_dir() and (aware or m) for m in own.morphs]
+            elif name in self._featured and own.translations and self._excerpt_room > 0:
+                try:
+                    system = Translator.load(folder)
+                except InputError as error:
+                    # Models are large, so a run is often passed on without them.
+                    log.warning("%s; the report leaves out its phrase scores and trees", error)
+                    continue
+                rows = self._worth_explaining(featured[0], featured[-1])
+                raw = is_raw(run, direction)
+                described[name] |= self._from_model(system, own.translations, texts, rows, raw)
+        return part | {"systems": list(described.values())}
+
+    def _output(self, traces: Traces) -> Part:
+        assert traces.chrf is not None
+        blobs, shown, found = self._blobs, slice(self._shown), traces.translations
+        output = blobs.arrays(scores=traces.chrf[shown])
+        if not found or traces.lines != list(found.words.lines()):
+            output["lines"] = blobs.json(traces.lines[shown])
+        if found:
+            trace, offsets = found.trace, found.trace.offsets[: self._shown + 1]
+            rows = slice(offsets[-1])
+            output["source"], output["target"] = (
+                blobs.text(self._start(t)) for t in (found.source, found.target)
+            )
+            output["trace"] = blobs.arrays(
+                lengths=np.diff(offsets),
+                sourceStart=trace.source_start[rows],
+                sourceLength=(trace.source_end - trace.source_start)[rows],
+                targetLength=trace.target_length[rows],
+                copied=trace.copied[rows],
+                guessed=np.zeros_like(trace.copied[rows]),
+            )
+            flags = traces.flags
+            output |= blobs.arrays(
+                splitsWord=flags["inner"][shown], untranslated=flags["untranslated"][shown]
+            )
+        return output
 
     def _start(self, text: Corpus) -> Corpus:
         return text.select(np.arange(min(len(text), self._shown)))
 
-    def _system(self, system: str, direction: Direction) -> Part:
-        traces = Traces.of_run(self._run, system, *direction, self._test_text(direction[0]))
-        assert traces.chrf is not None
-        found, shown = traces.translations, slice(self._shown)
+    def _worth_explaining(self, system: Traces, baseline: Traces) -> list[int]:
+        """The first sentences under each filter."""
+        lists = (system.select(only, baseline).tolist() for only in PAIRED_FILTERS)
+        rows = dict.fromkeys(chain.from_iterable(zip_longest(*lists, fillvalue=self._shown)))
+        return sorted(islice((row for row in rows if row < self._shown), self._explained))
+
+    def _from_model(
+        self,
+        system: Translator,
+        found: Translations,
+        texts: list[list[str]],
+        rows: list[int],
+        raw: bool,
+    ) -> Part:
         offsets = found.trace.offsets[: self._shown + 1]
-        starts, ends, target_lengths, copied = (part[: offsets[-1]] for part in found.trace[1:])
-        output = {
-            "source": self._text(self._start(found.source), traces.morphs[0]),
-            "target": self._text(self._start(found.target), traces.morphs[1]),
-            "trace": {
-                "lengths": self._array(np.diff(offsets)),
-                "sourceStart": self._array(starts),
-                "sourceLength": self._array(ends - starts),
-                "targetLength": self._array(target_lengths),
-                "copied": self._array(copied),
-            },
-            "chrf": self._array(traces.chrf[shown]),
-            "splitsWord": self._array(traces.splits_word[shown]),
-            "untranslated": self._array(traces.untranslated[shown]),
-        }
-        described = {"name": system, "output": output}
-        wanted = system in self._featured and self._excerpt_room > 0
-        if wanted and (translator := self._translator(system, direction)):
-            self._excerpt_room -= len(offsets) - 1
-            described["excerpt"] = self._excerpt(translator, traces, offsets[-1])
-            segmenters = translator.source_segmenter, translator.target_segmenter
-            for language, segmenter in zip(direction, segmenters):
-                if segmenter and (name := f"{language}, {system}") not in self._trees:
-                    self._trees[name] = self._word_trees(name, language, segmenter)
-        return described
-
-    def _translator(self, system: str, direction: Direction) -> Translator | None:
-        """Models are large, so a run is often passed on without them. Its report does without."""
-        try:
-            return Translator.load(self._run.system_path(system, *direction))
-        except InputError as error:
-            log.warning("%s; the report leaves out its phrase scores and trees", error)
-            return None
-
-    def _excerpt(self, system: Translator, traces: Traces, shown_rows: int) -> Part:
-        """Scores and a training example for each phrase pair that was used."""
-        table, trace = system.model.table, traces.translations.trace
-        entries, rows = used_entries(table, traces.translations)
-        entries, rows = entries[rows < shown_rows], rows[rows < shown_rows]
-        names = [name for name in table.score_names if name in MOSES_SCORES]
-        scores = table.entries.scores[entries][:, list(map(table.score_names.index, names))]
-        # Minus a thousandth of a natural logarithm keeps the two digits that the page shows.
-        costs = np.clip(np.rint(-1000 * scores), 0, np.iinfo(np.uint16).max).astype(np.int64)
-        excerpt = {"rows": self._array(rows), "scoreNames": names, "costs": self._array(costs)}
-        if evidence := table.evidence:
-            excerpt["extractions"] = self._array(pair_counts(table, evidence, entries))
-            sides = zip(
-                ("source", "target"),
-                (evidence.bitext.source, evidence.bitext.target),
-                (evidence.source_start, table.entries.target_start),
-                (trace.source_end - trace.source_start, trace.target_length),
-                traces.morphs,
-            )
-            for side, text, starts, lengths, morphs in sides:
-                around, phrase_starts = contexts(text, starts[entries], lengths[rows])
-                excerpt[side] = self._text(around, morphs) | {"at": self._array(phrase_starts)}
-        return excerpt
-
-    def _word_trees(self, name: str, language: str, segmenter: Segmenter) -> Part:
-        words = sorted(self._start(self._test_text(language)).compact().vocabulary.words)
-        return {"name": name, "trees": self._json(word_trees(segmenter, words))}
-
-    def _text(self, text: Corpus, morphs: bool) -> Part:
-        text = text.compact()
+        self._excerpt_room -= len(offsets) - 1
+        trees = (_trees(system, side, text[: self._shown], raw) for side, text in enumerate(texts))
         return {
-            "words": self._json(text.vocabulary.words),
-            "tokens": self._array(text.tokens),
-            "lengths": self._array(text.lengths),
-            "morphs": morphs,
+            "excerpt": excerpt(system.model, found, offsets[-1], self._blobs),
+            "trees": [self._blobs.json(own) if own else None for own in trees],
         }
 
-    def _array(self, values: np.ndarray) -> Part:
-        whole = values.dtype.kind != "f"
-        kind = np.min_scalar_type(int(values.max(initial=0))) if whole else np.dtype(np.float32)
-        return self._blob(values.astype(kind.newbyteorder("<")).tobytes(), kind.name)
 
-    def _json(self, value: object) -> Part:
-        text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-        return self._blob(text.encode(), "json")
+def _trees(system: Translator, side: int, lines: list[str], raw: bool) -> list[Tree]:
+    """Of the words of these lines, and the most frequent words of that side's training text."""
+    if not (segmenter := (system.source_segmenter, system.target_segmenter)[side]):
+        return []
+    prepare = (system.source, system.target)[side].prepare if raw else str.split
+    words = {word for line in lines for word in prepare(line)}
+    if evidence := system.model.table.evidence:
+        text = (evidence.bitext.source, evidence.bitext.target)[side]
+        text = text.select(np.arange(min(len(text), SENTENCES_TO_COUNT)))
+        if (system.model.source_morphs, system.model.target_morphs)[side]:
+            text = join_morphs(text)
+        frequent = np.argsort(-text.counts(), kind="stable")[:FREQUENT_WORDS]
+        words.update(map(text.vocabulary.words.__getitem__, frequent.tolist()))
+    return word_trees(segmenter, sorted(words))
 
-    def _blob(self, content: bytes, kind: str) -> Part:
-        return {"blob": self._blobs.setdefault(content, len(self._blobs)), "type": kind}
+
+def is_raw(run: Run, direction: Direction) -> bool:
+    text = run.results.text(*direction)
+    return bool(text and text.raw)
+
+
+def direction_id(direction: Direction, test: str) -> str:
+    return "-".join(direction) + f":{test}" * bool(test)
+
+
+def _direction(test: str, languages: Direction, texts: list[list[str]]) -> Part:
+    sides = [
+        {"lang": language, "dir": _writing_direction(text)}
+        for language, text in zip(languages, texts)
+    ]
+    name = arrow(languages) + f", {test}" * bool(test)
+    return {"id": direction_id(languages, test), "name": name, "sides": sides}
+
+
+def _writing_direction(lines: Iterable[str]) -> str:
+    """That of most letters, whatever the language is called."""
+    kinds = Counter(map(bidirectional, islice(chain.from_iterable(lines), 20_000)))
+    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
+
+
+def _trimmed(value: Any) -> Any:
+    """Explanations without the digits and figures that the page does not show."""
+    if isinstance(value, list):
+        return list(map(_trimmed, value))
+    if isinstance(value, dict):
+        if decisive := value.get("decided_by"):
+            value = value | {"differences": {decisive: value["differences"][decisive]}}
+        return {key: _trimmed(part) for key, part in value.items() if key != "scores"}
+    return round(value, 3) if isinstance(value, float) else value

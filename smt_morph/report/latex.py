@@ -78,7 +78,7 @@ def latex(table: Table) -> str:
     font, bands = _layout(table)
     caption = " ".join([f"{table.title}.", *table.notes])
     caption_lines = ceil(_width(caption) * FONTS[0].em / (0.9 * PAGE_WIDTH)) + 1
-    pages = list(_pages(bands, (PAGE_HEIGHT - CAPTION_LINE * caption_lines) / font.line))
+    pages = list(_pages(table, bands, (PAGE_HEIGHT - CAPTION_LINE * caption_lines) / font.line))
     floats = []
     for number, tabulars in enumerate(pages):
         lines = [r"\begin{table}[htbp]", r"\centering"]
@@ -91,7 +91,7 @@ def latex(table: Table) -> str:
             )
         else:
             lines.append(rf"\sloppy\caption[{{{_escaped(table.title)}}}]{{{_prose(caption)}}}")
-            lines.append(rf"\label{{tab:{table.name}}}")
+            lines.append(rf"\label{{tab:{table.stem}}}")
         floats.append("\n".join([*lines, r"\end{table}", ""]))
     # LaTeX holds only a few floats that wait for a page.
     return "\\clearpage\n".join(floats)
@@ -153,7 +153,7 @@ def _cell(row: Row, cell: Cell, lines: Lines, alignment: str) -> str:
     return rf"\begin{{tabular}}[t]{{@{{}}{alignment}@{{}}}}{text}\end{{tabular}}" if rest else text
 
 
-def _pages(bands: list[list[Column]], room: float) -> Iterator[list[str]]:
+def _pages(table: Table, bands: list[list[Column]], room: float) -> Iterator[list[str]]:
     """The tabulars of each float, which has `room` for so many lines."""
     page: list[str] = []
     used = 0.0
@@ -163,16 +163,19 @@ def _pages(bands: list[list[Column]], room: float) -> Iterator[list[str]]:
         used += header + 2
         for row, height in enumerate(heights, 1):
             if used + height > room and (rows or page):
-                yield page + [_tabular(band, rows)] * bool(rows)
+                yield page + [_tabular(table, band, rows)] * bool(rows)
                 page, rows, used = [], [], header + 2
             rows.append(row)
             used += height
-        page.append(_tabular(band, rows))
+        page.append(_tabular(table, band, rows))
     yield page
 
 
-def _tabular(band: list[Column], rows: list[int]) -> str:
+def _tabular(table: Table, band: list[Column], rows: list[int]) -> str:
     header, *body = (" & ".join(c.cells[row] for c in band) + r" \\" for row in [0, *rows])
+    for place, row in enumerate(rows):
+        if place and table.rows[row - 1].starts_group:
+            body[place] = f"\\midrule\n{body[place]}"
     opening = rf"\begin{{tabular}}{{{''.join(column.alignment for column in band)}}}"
     lines = [opening, r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
     return "\n".join(lines)

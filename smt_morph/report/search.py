@@ -7,9 +7,15 @@ from unicodedata import normalize
 import numpy as np
 
 from smt_morph.morphs.trees import Tree, word_tree
-from smt_morph.phrases.lookup import example, pair_counts, source_phrases, target_phrases
+from smt_morph.phrases.lookup import (
+    example,
+    find_entries,
+    pair_counts,
+    source_phrases,
+    target_phrases,
+)
 from smt_morph.phrases.table import ROOT, Evidence, PhraseTable
-from smt_morph.report.query import Query
+from smt_morph.report.query import Query, is_label, prepared_terms
 from smt_morph.support.errors import InputError
 from smt_morph.support.ragged import row_of_items, take_rows
 from smt_morph.system.translator import Translator
@@ -24,6 +30,8 @@ class Occurrence(NamedTuple):
     target: list[str]
     source_start: int
     target_start: int
+    links: list[tuple[int, int]]
+    """The whole pair's alignment: source place, then target place."""
 
 
 class PhrasePair(NamedTuple):
@@ -44,26 +52,71 @@ class PhraseMatches(NamedTuple):
         pairs = [p._asdict() | {"example": p.example and p.example._asdict()} for p in self.pairs]
         return {"total": self.total, "pairs": pairs}
 
+    def __repr__(self) -> str:
+        return f"<PhraseMatches: {len(self.pairs):,} of {self.total:,} pairs>"
+
+    def _repr_html_(self) -> str:
+        from smt_morph.report.notebook import html_of
+
+        return html_of(self)
+
 
 def search_phrases(
-    system: Translator, query: str, target: bool = False, exact: bool = False, limit: int = 20
+    system: Translator,
+    query: str,
+    target: bool = False,
+    exact: bool = False,
+    limit: int = 20,
+    skip: int = 0,
 ) -> PhraseMatches:
     """The pairs whose source (or `target`) phrase is the query, then those that hold it.
 
-    The query is words, morphs, labels (`ssa/SUF`) or patterns (`talo*`). Frequent pairs come first.
+    The query is words, morphs, labels (`ssa/SUF`) or patterns (`talo*`), in any case. Frequent
+    pairs come first, and the first `skip` are left out.
     """
-    model, table = system.model, system.model.table
-    if target:
-        parsed = Query(query, table.target_vocabulary, model.target_morphs, system.target.lowercase)
-        equal, holding = _by_target(table, parsed)
-    else:
-        parsed = Query(query, table.source_vocabulary, model.source_morphs, system.source.lowercase)
-        equal, holding = _by_source(table, parsed)
+    model, table, limit = system.model, system.model.table, skip + limit
+    vocabulary, morphs, matches = (
+        (table.target_vocabulary, model.target_morphs, _by_target)
+        if target
+        else (table.source_vocabulary, model.source_morphs, _by_source)
+    )
+    typed = normalize("NFC", query).split()
+    equal, holding = matches(table, Query(typed, vocabulary, morphs))
+    prepare = (system.target if target else system.source).prepare
+    if not holding.any() and (terms := prepared_terms(typed, prepare)) not in (typed, []):
+        equal, holding = matches(table, Query(terms, vocabulary, morphs))
     best = _best(table, np.flatnonzero(equal), limit)
     if not exact and len(best) < limit:
         best = np.append(best, _best(table, np.flatnonzero(holding & ~equal), limit - len(best)))
     total = int(np.count_nonzero(equal if exact else holding))
-    return PhraseMatches(total, phrase_pairs(table, best))
+    return PhraseMatches(total, phrase_pairs(table, best[skip:]))
+
+
+def why_no_match(system: Translator, query: str, target: bool = False) -> str:
+    """Why a query that found nothing cannot match this system; empty if it could."""
+    morphs = system.model.target_morphs if target else system.model.source_morphs
+    labels = [term for term in query.split() if is_label(term)]
+    side = "target" if target else "source"
+    if labels and not morphs:
+        return (
+            f"the {side} phrases are whole words, with no morphs or labels to match '{labels[0]}'"
+        )
+    if search_phrases(system, query, not target, limit=1).total:
+        return f"no {side} phrase matches, but {'source' if target else 'target'} phrases do"
+    return ""
+
+
+def translations_of_phrase(
+    table: PhraseTable, source: list[str], chosen: list[str], limit: int
+) -> PhraseMatches:
+    """The likeliest pairs with exactly these `source` tokens, and the one that gives `chosen`."""
+    entries = find_entries(table, source)
+    if RANKING_SCORE in table.score_names:
+        chances = table.entries.scores[entries, table.score_names.index(RANKING_SCORE)]
+        entries = entries[np.argsort(-chances, kind="stable")]
+    targets = enumerate(target_phrases(table, entries).sentences())
+    places = [place for place, target in targets if place < limit or target == chosen]
+    return PhraseMatches(len(entries), phrase_pairs(table, entries[places]))
 
 
 def phrase_pairs(table: PhraseTable, entries: np.ndarray) -> list[PhrasePair]:
@@ -84,7 +137,9 @@ def phrase_pairs(table: PhraseTable, entries: np.ndarray) -> list[PhrasePair]:
 def _occurrence(table: PhraseTable, evidence: Evidence, entry: int) -> Occurrence:
     found, text = example(table, evidence, entry), evidence.bitext
     source, target = text.source.sentence(found.sentence), text.target.sentence(found.sentence)
-    return Occurrence(source, target, found.source_start, found.target_start)
+    links = evidence.alignment.select(np.array([found.sentence]))
+    places = list(zip(links.source.tolist(), links.target.tolist()))
+    return Occurrence(source, target, found.source_start, found.target_start, places)
 
 
 def _by_source(table: PhraseTable, query: Query) -> tuple[np.ndarray, np.ndarray]:
@@ -130,8 +185,9 @@ def _best(table: PhraseTable, entries: np.ndarray, limit: int) -> np.ndarray:
         merit += np.exp(table.entries.scores[entries, table.score_names.index(RANKING_SCORE)]) / 2
     kept = np.arange(len(entries))
     if len(entries) > limit:
-        kept = np.sort(np.argpartition(-merit, limit)[:limit])
-    return entries[kept[np.argsort(-merit[kept], kind="stable")]]
+        # With all that tie for the last place, so that the order is the same for any limit.
+        kept = np.flatnonzero(-merit <= np.partition(-merit, limit)[limit])
+    return entries[kept[np.argsort(-merit[kept], kind="stable")[:limit]]]
 
 
 def segmentation_tree(system: Translator, word: str, target: bool = False) -> Tree:

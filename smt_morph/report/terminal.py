@@ -11,21 +11,21 @@ from smt_morph.report.document import Cell, Document, Row, Table
 
 
 def print_tables(folder: str | Path, everything: bool = False) -> None:
-    """Print a run's main tables (those numbered 6, 7 and 9 in the 2007 paper), or all of them."""
+    """Print a run's main tables and its finding, or all its tables."""
     from smt_morph.report.runs import describe_run
 
     print_document(describe_run(folder), everything)
 
 
 def print_document(document: Document, everything: bool = False) -> None:
+    for caution in document.cautions:
+        print_prose(f"{caution}\n", "yellow")
     said: set[str] = set()
     for table in document.tables:
         if everything or table.headline:
             print_table(replace(table, notes=[note for note in table.notes if note not in said]))
             said.update(table.notes)
-    print_prose(document.finding, "bold")
-    for caution in document.cautions:
-        print_prose(caution, "yellow")
+    print_prose(document.result, "bold")
 
 
 def print_table(table: Table) -> None:
@@ -50,7 +50,8 @@ def print_table(table: Table) -> None:
 
     rule = "─" * (sum(map(sum, columns)) + 2 * (len(columns) - 1))
     lines = [Text(table.heading, "bold"), line(grid[0]), Text(rule, "dim")]
-    lines += [line(cells, "dim" * row.published) for row, cells in zip(table.rows, grid[1:])]
+    for row, cells in zip(table.rows, grid[1:]):
+        lines += [Text()] * row.starts_group + [line(cells, "dim" * row.published)]
     console = Console()
     console.print(Text("\n").join(lines), soft_wrap=True)
     for note in table.notes:

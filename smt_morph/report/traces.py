@@ -5,20 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.translations import TracedPhrase, Translations
 from smt_morph.evaluate.analysis import splits_a_word
-from smt_morph.evaluate.metrics import chrf
+from smt_morph.evaluate.metrics import METRICS
 from smt_morph.experiment.results import Run
+from smt_morph.morphs.units import join_morphs
 from smt_morph.support.errors import InputError, suggestion
-from smt_morph.support.storage import load
 from smt_morph.system.translator import Translator
 
-FILTERS = ("all", "inner", "untranslated")
+FILTERS = ("all", "inner", "untranslated", "guessed")
 PAIRED_FILTERS = (*FILTERS, "rescued", "wins", "losses")
 
 
@@ -36,56 +35,74 @@ class TracedSentence:
     untranslated: bool
     chrf: float | None
 
+    @property
+    def titles(self) -> list[str]:
+        """Each phrase's place in the source, with its kind if it is not from the table."""
+        starts = sorted(phrase.source_start for phrase in self.phrases)
+        kinds = [" untranslated" if p.copied else "" for p in self.phrases]
+        return [f"{starts.index(p.source_start) + 1}{k}" for p, k in zip(self.phrases, kinds)]
+
     def figures(self) -> dict[str, Any]:
         return vars(self) | {"phrases": [phrase._asdict() for phrase in self.phrases]}
+
+    def _repr_html_(self) -> str:
+        from smt_morph.report.notebook import html_of
+
+        return html_of(self)
 
 
 @dataclass(frozen=True, eq=False)
 class Traces:
-    """One system's translations of `source`, which is in words."""
+    """One system's translations of some lines."""
 
-    source: Corpus
-    translations: Translations
+    source: list[str]
+    lines: list[str]
+    translations: Translations | None
+    """None for an outside system, of which only the lines are known."""
+    morphs: tuple[bool, bool]
+    """Whether the source's and the target's tokens are labels: a word may look like one."""
     chrf: np.ndarray | None = None
     """Of each sentence, where there is a reference."""
 
     @classmethod
-    def of_run(cls, run: Run, system: str, source: str, target: str, text: Corpus) -> "Traces":
-        """With the first tuning seed. `text` is the run's test set in the source language."""
-        statistics = load(run.statistics_path(system, source, target), list)[0]
-        translations = run.translations(system, source, target)
-        return cls(text, translations, chrf(statistics["chrf"]))
+    def of_run(cls, run: Run, system: str, source: str, target: str) -> "Traces":
+        """With the first tuning seed."""
+        settings, place = run.results.systems[system], (system, source, target)
+        segmented = settings.get("segment", "both") if settings.get("units") == "morph" else ""
+        morphs = segmented in ("both", "source"), segmented in ("both", "target")
+        chrf = METRICS["chrf"].score(run.statistics(*place)[0]["chrf"])
+        return cls(
+            run.source(source, target), run.output(*place), run.translations(*place), morphs, chrf
+        )
 
     @cached_property
-    def splits_word(self) -> np.ndarray:
-        return splits_a_word(self.translations)
+    def flags(self) -> dict[str, np.ndarray]:
+        """For each of `FILTERS`, whether each sentence passes it."""
+        flags = {name: np.full(len(self.lines), name == "all") for name in FILTERS}
+        if found := self.translations:
+            flags |= {"inner": splits_a_word(found), "untranslated": found.untranslated()}
+        return flags
 
-    @cached_property
-    def untranslated(self) -> np.ndarray:
-        return self.translations.untranslated()
-
-    @cached_property
-    def morphs(self) -> tuple[bool, bool]:
-        """Whether the source's and the target's tokens are labels: a word may look like one."""
-        found = self.translations
-        return _differ(found.source, self.source), _differ(found.target, found.words)
-
-    def select(self, only: str = "all") -> np.ndarray:
-        """The sentences with a phrase boundary in a word (`inner`) or `untranslated` words."""
-        _check_choice("filter", only, FILTERS)
-        if only == "all":
-            return np.arange(len(self.source))
-        return np.flatnonzero(self.splits_word if only == "inner" else self.untranslated)
+    def select(self, only: str, baseline: "Traces | None" = None) -> np.ndarray:
+        """The sentences that pass a filter. Those of `PAIRED_FILTERS` need a `baseline`."""
+        if only in FILTERS:
+            return np.flatnonzero(self.flags[only])
+        assert baseline and self.chrf is not None and baseline.chrf is not None
+        if only == "rescued":
+            rescued = baseline.flags["untranslated"] & ~self.flags["untranslated"]
+            return np.flatnonzero(rescued & bool(self.translations))
+        margin = self.chrf - baseline.chrf if only == "wins" else baseline.chrf - self.chrf
+        return np.argsort(-margin, kind="stable")[: np.sum(margin > 0)]
 
     def sentence(self, row: int, lines_before: int = 0) -> TracedSentence:
         return TracedSentence(
             lines_before + int(row) + 1,
-            " ".join(self.source.sentence(row)),
-            " ".join(self.translations.words.sentence(row)),
-            self.translations.phrases(row),
+            self.source[row],
+            self.lines[row],
+            self.translations.phrases(row) if self.translations else [],
             *self.morphs,
-            bool(self.splits_word[row]),
-            bool(self.untranslated[row]),
+            bool(self.flags["inner"][row]),
+            bool(self.flags["untranslated"][row]),
             None if self.chrf is None else float(self.chrf[row]),
         )
 
@@ -112,12 +129,14 @@ def trace_batches(
 ) -> Iterator[TracedSentence]:
     """`trace_lines` for lines that arrive a few at a time."""
     _check_choice("filter", only, FILTERS)
-    prepare, done = str.split if tokenized else system.source.prepare, 0
+    morphs, done = (system.model.source_morphs, system.model.target_morphs), 0
     for lines in batches:
-        words = Corpus.from_sentences(prepare(normalize("NFC", line)) for line in lines)
-        traces = Traces(words, system.translate_corpus(words, jobs))
+        prepare = str.split if tokenized else system.source.prepare
+        found = system.translate_corpus(Corpus.from_sentences(map(prepare, lines)), jobs)
+        words = join_morphs(found.source) if morphs[0] else found.source
+        traces = Traces(list(words.lines()), list(found.words.lines()), found, morphs)
         yield from (traces.sentence(row, done) for row in traces.select(only))
-        done += len(words)
+        done += len(found)
 
 
 @dataclass(frozen=True)
@@ -130,6 +149,11 @@ class StudiedSentence:
         outputs = {system: output.figures() for system, output in self.outputs.items()}
         return {"reference": self.reference, "outputs": outputs}
 
+    def _repr_html_(self) -> str:
+        from smt_morph.report.notebook import html_of
+
+        return html_of(self)
+
 
 def study_phrases(
     folder: str | Path,
@@ -138,40 +162,29 @@ def study_phrases(
     baseline: str = "word",
     only: str = "all",
     limit: int | None = None,
+    test_set: str | None = None,
 ) -> list[StudiedSentence]:
     """A run's test sentences as two systems translated them.
 
-    Besides `inner` and `untranslated`, `only` can be `rescued` (untranslated by the baseline
-    alone), or `wins` or `losses` by chrF, largest first.
+    Besides `inner`, `untranslated` and `guessed`, `only` can be `rescued` (untranslated by the
+    baseline alone), or `wins` or `losses` by chrF, largest first.
     """
-    run = Run(Path(folder))
+    run = Run(folder)
+    if test_set:
+        _check_choice("test set", test_set, run.results.test_sets)
+        run = run.on(test_set)
     _check_choice("filter", only, PAIRED_FILTERS)
     _check_choice("direction", direction, {result.direction for result in run.results.results})
     finished = {r.system: r for r in run.results.results if r.direction == direction}
     for name in (system, baseline):
         _check_choice(f"finished {direction} system", name, finished)
     source, target = finished[system].source, finished[system].target
-    text = run.test_text(source)
-    new, old = (Traces.of_run(run, name, source, target, text) for name in (system, baseline))
-    if only in FILTERS:
-        rows = new.select(only)
-    elif only == "rescued":
-        rows = np.flatnonzero(old.untranslated & ~new.untranslated)
-    else:
-        assert new.chrf is not None and old.chrf is not None
-        margin = new.chrf - old.chrf if only == "wins" else old.chrf - new.chrf
-        rows = np.argsort(-margin, kind="stable")[: np.sum(margin > 0)]
-    references = list(run.test_text(target).lines())
+    new, old = (Traces.of_run(run, name, source, target) for name in (system, baseline))
+    rows, references = new.select(only, old), run.references(source, target)[0]
     return [
         StudiedSentence(references[row], {baseline: old.sentence(row), system: new.sentence(row)})
         for row in rows[:limit]
     ]
-
-
-def _differ(units: Corpus, words: Corpus) -> bool:
-    return not np.array_equal(
-        words.vocabulary.ids(units.vocabulary.words)[units.tokens], words.tokens
-    )
 
 
 def _check_choice(what: str, name: str, choices: Iterable[str]) -> None:

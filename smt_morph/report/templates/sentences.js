@@ -1,150 +1,118 @@
-// Test sentences as linked phrase boxes, with filters.
+// The test sentences as each system translated them, with filters.
 
 const SENTENCES_A_PAGE = 5;
-const SVG = "http://www.w3.org/2000/svg";
-const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
-let view;
+const LIST_KEYS = ["direction", "system", "baseline", "filter", "containing", "every", "uses", "page", "sentence"];
 
-async function loadView() {
-  const direction = chosenDirection();
-  const pair = [byId("system").value, byId("baseline").value].map(systemNamed);
-  const listed = byId("every-system").checked ? direction.systems : [...new Set(pair.toReversed())];
-  const [source, reference, system, baseline, ...shown] = await Promise.all(
-    [direction.source, direction.reference, ...[...pair, ...listed].map((one) => one.output)].map(unpack),
-  );
-  const names = listed.map((one) => one.name);
-  return { source, reference, system, baseline, shown, names, languages: direction.languages, first: 0 };
-}
-
-function chooseSentences({ source, reference, system, baseline, shown }) {
-  const gain = (n) => system.chrf[n] - baseline.chrf[n];
-  const [keep, order] = {
+// Each filter's test of a sentence, and its order if that is not the test set's.
+function filtersOf({ system, ours, theirs }) {
+  const gain = (n) => ours.scores[n] - theirs.scores[n];
+  return {
     all: [() => true],
-    inner: [(n) => system.splitsWord[n]],
-    untranslated: [(n) => system.untranslated[n]],
-    rescued: [(n) => baseline.untranslated[n] && !system.untranslated[n]],
+    inner: [(n) => ours.splitsWord?.[n]],
+    untranslated: [(n) => ours.untranslated?.[n]],
+    guessed: [(n) => ours.trace && rowOf(ours.trace, ours.trace.guessed, n).includes(1)],
+    rescued: [(n) => ours.trace && theirs.untranslated?.[n] && !ours.untranslated[n]],
     wins: [(n) => gain(n) > 0, (a, b) => gain(b) - gain(a)],
     losses: [(n) => gain(n) < 0, (a, b) => gain(a) - gain(b)],
-  }[byId("filter").value];
-  const wanted = byId("containing").value.normalize().trim().toLowerCase();
-  const texts = [source, reference, ...shown.map((one) => one.target)];
-  const linesOf = (text) => (text.lines ??= Array.from(text.lengths, (_, n) => spelled(piecesOf(text, n)).toLowerCase()));
-  const contains = (n) => !wanted || texts.some((text) => linesOf(text)[n].includes(wanted));
-  return [...source.lengths.keys()].filter((n) => keep(n) && contains(n)).sort(order ?? ((a, b) => a - b));
+    explained: [(n) => knowledge.explains(system, n)],
+  };
 }
 
-// The shortest runs of phrases that no link crosses. Lines can wrap between them.
-function blocksOf(phrases) {
-  const inSourceOrder = phrases.toSorted((a, b) => a.start - b.start);
-  const blocks = [];
-  let first = 0;
-  let furthest = 0;
-  phrases.forEach((phrase, place) => {
-    furthest = Math.max(furthest, inSourceOrder.indexOf(phrase));
-    if (furthest > place) return;
-    blocks.push({ above: inSourceOrder.slice(first, place + 1), below: phrases.slice(first, place + 1) });
-    first = place + 1;
-  });
-  return blocks;
+function whyNoSentence(filter, { system, baseline, ours, theirs }) {
+  const [own, other] = [system.name, baseline.name];
+  if (["rescued", "wins", "losses"].includes(filter) && system === baseline) return `This filter compares two systems, but ${own} is also the baseline.`;
+  if (filter === "wins") return `${own} beats ${other} on no sentence.`;
+  if (filter === "losses") return `${own} loses to ${other} on no sentence.`;
+  if (!ours.trace) return `${own} is a file of translations, so its phrases are not known.`;
+  if (filter === "explained") return `This page holds no explanations for ${own}; “smt-morph serve” explains any sentence.`;
+  if (filter === "inner" && !system.morphs.includes(true)) return `${own} translates whole words, so no phrase boundary can fall inside one.`;
+  if (filter === "inner") return `No phrase boundary of ${own} fell inside a word.`;
+  if (filter === "guessed") return `${own} guessed no word; only a morph-aware system guesses.`;
+  if (filter === "untranslated") return `${own} left no word untranslated.`;
+  if (!theirs.trace) return `${other} is a file of translations, so its untranslated words are not known.`;
+  return theirs.untranslated.includes(1) ? `Wherever ${other} left a word untranslated, so did ${own}.` : `${other} left no word untranslated.`;
 }
 
-function drawLink({ above, below, link }) {
-  const frame = link.ownerSVGElement.getBoundingClientRect();
-  const [from, to] = [above, below].map((box) => {
-    const { left, width } = box.getBoundingClientRect();
-    return (100 * (left + width / 2 - frame.left)) / (frame.width || 1);
-  });
-  link.setAttribute("d", `M${from} 0C${from} 0.5 ${to} 0.5 ${to} 1`);
+const searchedLines = remembered(async (system) => {
+  const output = await unpack(system.output);
+  return Array.from(output.scores, (_, n) => caseless(translationOf(system, output, n)));
+});
+
+// The numbers of the sentences to list, or else the reason that there are none.
+async function chooseSentences(loaded) {
+  const { source, reference, system, listed } = loaded;
+  const [keep, order] = filtersOf(loaded)[chosen("filter")];
+  let sentences = [...source.keys()].filter(keep).sort(order ?? (() => 0));
+  if (!sentences.length) return [sentences, [whyNoSentence(chosen("filter"), loaded)]];
+  const none = `None of these ${counted(sentences.length, "sentence")}`;
+  if (chosen("uses")) {
+    const using = (await usedPairs(system)).get(chosen("uses"))?.sentences;
+    sentences = sentences.filter((n) => using?.has(n));
+    if (!sentences.length) return [sentences, [`${none} uses that pair.`]];
+  }
+  const wanted = caseless(chosen("containing").trim());
+  if (wanted) {
+    const translations = await Promise.all(listed.map(searchedLines));
+    sentences = sentences.filter((n) => [caseless(source[n]), caseless(reference[n]), ...translations.map((lines) => lines[n])].some((line) => line.includes(wanted)));
+  }
+  return [sentences, [`${none} contains `, quoted(chosen("containing").trim()), "."]];
 }
 
-function diagram(phrases, name, links) {
-  const drawn = new Map();
-  const whole = element("div", "diagram");
-  let current = 0;
-  function highlight(phrase) {
-    for (const [other, parts] of drawn) {
-      Object.values(parts).forEach((part) => part.classList.toggle("active", other === phrase));
-    }
-  }
-  function select(place) {
-    current = Math.max(0, Math.min(phrases.length - 1, place));
-    const { source, target, copied } = phrases[current];
-    whole.ariaLabel = `${name}, phrase ${current + 1} of ${phrases.length}: ${spelled(source)}, ${copied ? "untranslated" : spelled(target)}`;
-    highlight(phrases[current]);
-  }
-  for (const phrase of phrases) {
-    const [above, below] = [phrase.source, phrase.target].map((pieces) => {
-      const box = element("span", phrase.copied ? "box copied" : "box", ...pieceNodes(pieces));
-      box.addEventListener("pointerenter", () => highlight(phrase));
-      box.addEventListener("click", () => lookUp(name, phrase));
-      return box;
-    });
-    drawn.set(phrase, { above, below, link: document.createElementNS(SVG, "path") });
-  }
-  for (const block of blocksOf(phrases)) {
-    const row = (side) => element("div", "boxes", ...block[side].map((phrase) => drawn.get(phrase)[side]));
-    const lines = document.createElementNS(SVG, "svg");
-    lines.setAttribute("viewBox", "0 0 100 1");
-    lines.setAttribute("preserveAspectRatio", "none");
-    lines.append(...block.below.map((phrase) => drawn.get(phrase).link));
-    whole.append(element("div", block.below.length > 1 ? "block reordered" : "block", row("above"), lines, row("below")));
-  }
-  links.push(...drawn.values());
-  if (!phrases.length) return whole;
-  Object.assign(whole, { tabIndex: 0, role: "group", ariaLabel: `${name}: ${phrases.length} phrases` });
-  whole.addEventListener("focus", () => select(current));
-  for (const leaving of ["blur", "pointerleave"]) whole.addEventListener(leaving, () => highlight(null));
-  whole.addEventListener("keydown", (event) => {
-    if (event.key === "Enter") lookUp(name, phrases[current]);
-    else if (event.key in STEPS && !event.altKey) select(current + STEPS[event.key]);
-    else return;
-    event.preventDefault();
-  });
-  return whole;
+function markedPhrases(shown, output, n, { system, baseline, theirs }) {
+  const left = new Set(phrasesOf(baseline, theirs, n).flatMap((phrase) => (phrase.copied ? phrase.words : [])));
+  const phrases = phrasesOf(shown, output, n);
+  for (const phrase of phrases) if (phrase.copied) phrase.words.forEach((word) => left.delete(word));
+  return phrases.map((phrase) => ({
+    ...phrase,
+    rescuing: phrase.words.some((word) => left.has(word)),
+    sought: shown === system && pairKey(phrase) === chosen("uses"),
+  }));
 }
 
-function sentenceView(n, links) {
-  const [from, to] = view.languages;
-  const words = (text, lang) => Object.assign(element("div", "words", spelled(piecesOf(text, n))), { lang });
-  const outputs = view.shown.map((system, place) => {
-    const name = view.names[place];
-    const label = element("div", "", element("b", "", name), `chrF ${system.chrf[n].toFixed(1)}`);
-    const boxes = diagram(phrasesOf(system, n), name, links);
-    return element("div", "line output", label, element("div", "", words(system.target, to), boxes));
-  });
-  return element(
-    "article",
-    "sentence",
-    element("h3", "", `Sentence ${n + 1}`),
-    element("div", "line", element("div", "", "source"), words(view.source, from)),
-    element("div", "line", element("div", "", "reference"), words(view.reference, to)),
-    ...outputs,
+function sentenceView(n, loaded) {
+  const { source, reference, listed, outputs, system } = loaded;
+  const line = (label, side, text) => element("div", "line", element("div", "", label), written("div", "words", side, text));
+  const translations = listed.map((shown, place) =>
+    outputView({
+      key: `${n + 1}:${shown.name}`,
+      system: shown,
+      score: `chrF ${outputs[place].scores[n].toFixed(1)}`,
+      translation: translationOf(shown, outputs[place], n),
+      phrases: markedPhrases(shown, outputs[place], n, loaded),
+      explain: knowledge.explains(shown, n) && (() => knowledge.explanation(shown, n)),
+      wanted: "the reference",
+    }),
   );
+  const here = { direction: chosen("direction"), page: "", sentence: n + 1 };
+  const title = element("h3", "", link(here, `#sentence-${n + 1}`, `Sentence ${n + 1}`));
+  const texts = [line("source", system.sides[0], source[n]), line("reference", system.sides[1], reference[n])];
+  return element("article", { className: "sentence", id: `sentence-${n + 1}` }, title, ...texts, ...translations);
 }
 
-function showPage() {
-  const { first, chosen } = view;
-  const page = chosen.slice(first, first + SENTENCES_A_PAGE);
-  const links = [];
-  byId("sentence-list").replaceChildren(...page.map((n) => sentenceView(n, links)));
-  links.forEach(drawLink);
-  byId("sentence-count").textContent = page.length
-    ? `${first + 1}–${first + page.length} of ${chosen.length.toLocaleString("en")}`
-    : "No such sentence";
-  // Not `disabled`, which would throw the keyboard's focus off the button.
-  byId("previous").ariaDisabled = String(first === 0);
-  byId("next").ariaDisabled = String(first + page.length === chosen.length);
+function soughtPair(system) {
+  const sides = chosen("uses").split("\t").slice(0, 2).map((tokens, place) => phraseView(tokens.split(" "), system.sides[place]));
+  return note(`Sentences in which ${system.name} used `, ...joined(sides, " → "), ". ", link({ uses: "" }, "#sentences", "Show all sentences"));
 }
 
-for (const [id, step] of [["previous", -SENTENCES_A_PAGE], ["next", SENTENCES_A_PAGE]]) {
-  byId(id).addEventListener("click", () => {
-    if (!view || byId(id).ariaDisabled === "true") return;
-    view.first += step;
-    showPage();
-  });
-}
+const showSentencePagers = pagers(byId("sentences"), "page");
 
-whenChanged(byId("sentence-controls"), loadView, (loaded) => {
-  view = { ...loaded, chosen: chooseSentences(loaded) };
-  showPage();
-})();
+outputLists.push(view(byId("sentence-list"), LIST_KEYS, async () => {
+  const direction = chosenDirection();
+  const [system, baseline] = ["system", "baseline"].map(chosen).map(systemNamed);
+  const listed = chosen("every") ? direction.systems : [...new Set([baseline, system])];
+  const parts = [direction.source, direction.reference, ...[system, baseline, ...listed].map((one) => one.output)];
+  const [source, reference, ours, theirs, ...outputs] = await Promise.all(parts.map(unpack));
+  const loaded = { source, reference, system, baseline, ours, theirs, listed, outputs };
+  const [sentences, reason] = await chooseSentences(loaded);
+  return () => {
+    const place = sentences.indexOf(Number(chosen("sentence")) - 1);
+    const page = place < 0 ? pageNumber("page", SENTENCES_A_PAGE, sentences.length) : Math.floor(place / SENTENCES_A_PAGE) + 1;
+    const shown = sentences.slice((page - 1) * SENTENCES_A_PAGE, page * SENTENCES_A_PAGE);
+    byId("sentence-list").replaceChildren(
+      chosen("uses") ? soughtPair(system) : "",
+      chosen("sentence") && place < 0 ? note(`Sentence ${chosen("sentence")} is not in this list.`) : "",
+      ...(shown.length ? shown.map((n) => sentenceView(n, loaded)) : [element("p", { className: "reason", role: "status" }, ...reason)]),
+    );
+    showSentencePagers(page, SENTENCES_A_PAGE, sentences.length);
+  };
+}));

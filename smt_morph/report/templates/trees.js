@@ -1,24 +1,49 @@
-// Segmentation trees of the test set's words. A tree is [text, category, parts, is a surface morph].
+// Segmentation trees. A tree is [text, category, parts, is a surface morph].
 
-const MOST_SUGGESTIONS = 30;
-
-function treeView([text, category, parts, surface]) {
-  const label = element("span", `morph ${category}`, element(surface ? "b" : "span", "", text), element("small", "", category));
-  return element("div", "node", label, parts.length ? element("div", "parts", ...parts.map(treeView)) : "");
-}
+const MOST_SUGGESTIONS = 12;
 
 const morphsOf = (tree) => (tree[3] ? [tree] : tree[2].flatMap(morphsOf));
 
-function showTree({ trees }) {
-  const wanted = byId("tree-word").value.normalize().trim();
-  const similar = trees.filter(([text]) => text.toLowerCase().startsWith(wanted.toLowerCase()));
-  const richest = () => trees.reduce((best, tree) => (/^\p{L}+$/u.test(tree[0]) && morphsOf(tree).length > morphsOf(best).length ? tree : best));
-  const tree = wanted ? similar.find(([text]) => text === wanted) ?? similar[0] : richest();
-  byId("tree-words").replaceChildren(...similar.slice(0, wanted ? MOST_SUGGESTIONS : 0).map(([text]) => new Option(text)));
-  if (!tree) return byId("tree").replaceChildren("No word of the test set starts like this.");
-  const labels = morphsOf(tree).map(([text, category]) => `${text}/${category}`).join(" + ");
-  byId("tree").replaceChildren(treeView(tree), element("p", "note", `Its morphs, in bold above: ${labels}`));
+function treeView([text, category, parts, surface]) {
+  const label = element("span", `morph ${category}`, element("bdi", "", element(surface ? "b" : "span", "", text)), element("small", "", category));
+  return element("div", "node", label, parts.length ? element("div", "parts", ...parts.map(treeView)) : "");
 }
 
-setOptions(byId("tree-language"), manifest.trees.map((segmenter) => segmenter.name));
-whenSeen(byId("trees"), whenChanged(byId("tree-controls"), () => unpack(manifest.trees[byId("tree-language").selectedIndex]), showTree));
+function segmenters() {
+  const all = chosenDirection().systems.flatMap((system) =>
+    system.sides.flatMap((side, place) => (system.trees?.[place] ? [{ id: `${SIDES[place]}:${system.name}`, system, side, target: place === 1 }] : [])),
+  );
+  return all.toSorted((a, b) => (b.system.name === manifest.system) - (a.system.name === manifest.system));
+}
+
+const segmenterName = ({ side, system }) => `${side.lang}, ${system.name}`;
+lists.segmenter = () => [segmenters().map((segmenter) => [segmenter.id, segmenterName(segmenter)])];
+
+function drawnTree(tree, segmenter) {
+  const morphs = morphsOf(tree).map(([text, category], place, all) => `${text}/${category}${place + 1 < all.length ? "+" : ""}`);
+  const key = note(`Segmenter: ${segmenterName(segmenter)}. The morphs, in bold above: `, phraseView(morphs, { ...segmenter.side, morphs: true }));
+  return [written("div", "scroll", segmenter.side, treeView(tree)), key];
+}
+
+async function treeOf(word) {
+  const own = segmenters().find((segmenter) => segmenter.id === chosen("segmenter"));
+  if (!own) return [element("p", "reason", `This page has no segmenter for ${chosenDirection().name}.`)];
+  // Unless the reader has chosen a language, a word of either is found.
+  const others = state.has("segmenter") ? [] : segmenters().filter(({ system, id }) => system === own.system && id !== own.id);
+  const suggestions = [];
+  for (const segmenter of [own, ...others]) {
+    const { tree, similar = [] } = await knowledge.tree(segmenter.system, segmenter.target, word);
+    if (tree) return drawnTree(tree, segmenter);
+    suggestions.push(...similar);
+  }
+  if (!word) return [note("Type a word.")];
+  const links = suggestions.sort((a, b) => a.length - b.length).slice(0, MOST_SUGGESTIONS).map((text) => link({ word: text }, "#trees", element("bdi", "", text)));
+  const missing = element("p", "reason", "This page has no tree of ", quoted(word), "; “smt-morph phrases tree” and “smt-morph serve” take any word.");
+  return [missing, links.length ? note("Words that start so: ", ...joined(links, ", ")) : ""];
+}
+
+view(byId("tree"), ["direction", "segmenter", "word"], async () => {
+  await parsed;
+  const shown = await treeOf(chosen("word").normalize().trim());
+  return () => byId("tree").replaceChildren(...shown);
+});
