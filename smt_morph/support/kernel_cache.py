@@ -1,5 +1,6 @@
 """Numba's disk cache, made safe across files and against damage, and vocal when it misses."""
 
+import linecache
 import os
 import pickle
 import sys
@@ -67,17 +68,22 @@ class KernelCache(FunctionCache):
 
 
 def _layout(kind: Any) -> object:
-    """A Numba type in full: its own name leaves out a named tuple's module and fields."""
+    """A Numba type in full: its own name leaves out a named tuple's module, fields and methods."""
     if not isinstance(kind, numba.types.BaseTuple):
         return str(kind)
     named = getattr(kind, "instance_class", tuple)
-    return repr(named), getattr(named, "_fields", ()), list(map(_layout, kind))
+    methods: dict[str, str] = {}
+    for name, method in vars(named).items():
+        if isinstance(method, FunctionType) and not name.startswith("_"):
+            _collect_sources(method, methods)
+    return repr(named), getattr(named, "_fields", ()), methods, list(map(_layout, kind))
 
 
 def _collect_sources(function: FunctionType, found: dict[str, str]) -> None:
     """The hashes of the files of all that `function` calls, and the constants that those read."""
     name = f"{function.__module__}.{function.__qualname__}"
-    if name in found or not name.startswith("smt_morph."):
+    # The first function may be a user's, and so may its neighbours.
+    if name in found or not name.startswith(("smt_morph.", next(iter(found), name).split(".")[0])):
         return
     found[name] = _file_digest(function.__code__.co_filename)
     for used in function.__code__.co_names:
@@ -93,7 +99,7 @@ def _collect_sources(function: FunctionType, found: dict[str, str]) -> None:
 
 @cache
 def _file_digest(path: str) -> str:
-    return xxhash.xxh3_64_hexdigest(Path(path).read_bytes())
+    return xxhash.xxh3_64_hexdigest("".join(linecache.getlines(path)).encode())  # cells too
 
 
 @cache
