@@ -21,9 +21,9 @@ from smt_morph.support.errors import InputError
 from smt_morph.support.graph import Stage, stage
 from smt_morph.system.data import DataPlan, Side
 from smt_morph.system.plan import SystemPlan
-from smt_morph.system.preparation import Preparation
 from smt_morph.system.recipe import plan_builtin
 from smt_morph.system.settings import SystemSettings
+from smt_morph.text.preparation import Preparation
 
 SEED = 0
 SHORT_SECONDS = 5.0
@@ -72,7 +72,7 @@ class Bench:
 
     def side(self, language: str, train: str = "train") -> Side:
         texts = self.text(train, language), self.text("dev", language)
-        return Side(language, Preparation(language), *texts)
+        return Side(language, Preparation.moses(language), *texts)
 
     def _data(self, settings: SystemSettings, train: str = "train") -> DataPlan:
         return DataPlan.of(self.side(self.source, train), self.side(self.target, train), settings)

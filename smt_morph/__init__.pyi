@@ -44,3 +44,4 @@ from .system.translator import Translator as Translator
 from .training import train as train
 
 __version__: str
+from .text.settings import TextSettings as TextSettings

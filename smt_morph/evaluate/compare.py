@@ -16,7 +16,6 @@ from smt_morph.corpus.lines import (
     read_lines,
 )
 from smt_morph.corpus.text import Corpus
-from smt_morph.corpus.tokenize import looks_raw
 from smt_morph.evaluate.difference import Difference
 from smt_morph.evaluate.metrics import METRICS
 from smt_morph.evaluate.pairing import Scoring
@@ -31,6 +30,7 @@ from smt_morph.evaluate.significance import (
     spread,
 )
 from smt_morph.support.errors import InputError, suggestion
+from smt_morph.text.rawness import looks_raw
 
 Versions = Lines | Sequence[Lines]
 """A file or a list of lines, or several such: a system's tuning seeds, or the references."""

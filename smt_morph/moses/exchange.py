@@ -1,14 +1,12 @@
 """Whole systems to Moses and back, and the text that an exported system takes and gives."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from smt_morph.corpus.text import Corpus, Vocabulary
-from smt_morph.corpus.tokenize import detokenize
 from smt_morph.decode.model import Model
 from smt_morph.morphs.segmenter import Segmenter
 from smt_morph.morphs.units import read_labels
@@ -22,8 +20,8 @@ from smt_morph.support.errors import InputError
 from smt_morph.support.files import check_folder, replacing
 from smt_morph.support.progress import log
 from smt_morph.system.language_models import holds_labels
-from smt_morph.system.preparation import UNNAMED_LANGUAGE, Preparation
-from smt_morph.system.translator import Translator
+from smt_morph.system.translator import Translator, make_translator
+from smt_morph.text.preparation import Preparation
 
 HANDLING = "text-handling"
 USUAL_KENLM_LIMIT = 6
@@ -76,12 +74,9 @@ def import_system(
     handling = saved or TextHandling(source, target, None, None)
     source, target = handling.source, handling.target
     if languages:
-        source, target = (
-            replace(source, language=languages[0]),
-            replace(target, language=languages[1]),
-        )
+        source, target = source.with_language(languages[0]), target.with_language(languages[1])
     if lowercase is not None:
-        source = replace(source, lowercase=lowercase)
+        source = source.with_lowercase(lowercase)
     if segmenter and not source_morphs:
         raise InputError(
             f"{ini}: its source phrases are not labels such as talo/STM+, so no segmenter fits"
@@ -92,7 +87,9 @@ def import_system(
             f"{ini}: its source phrases are morph labels; name their segmenter with --segmenter"
         )
     model = Model(model.table, model.language_models, source_morphs, target_morphs)
-    return Translator(source, target, segmenter, handling.target_segmenter, model, weights, search)
+    return make_translator(
+        source, target, segmenter, handling.target_segmenter, model, weights, search
+    )
 
 
 def _preparation(vocabulary: Vocabulary) -> Preparation:
@@ -100,15 +97,13 @@ def _preparation(vocabulary: Vocabulary) -> Preparation:
     labelled = holds_labels(vocabulary)
     words = read_labels(vocabulary)[0] if labelled else vocabulary.words
     lowercase = sum(word != word.lower() for word in words) < 0.03 * len(words)
-    if labelled:
-        return Preparation(UNNAMED_LANGUAGE, lowercase)
-    return Preparation.of_tokens(UNNAMED_LANGUAGE, vocabulary, lowercase)
+    return Preparation.moses(lowercase=lowercase, vocabulary=None if labelled else vocabulary)
 
 
 def prepare_input(translator: Translator, lines: Iterable[str], tokenized: bool) -> Iterator[str]:
     """Lines as the exported system takes them: prepared, segmented and escaped."""
-    words = Corpus.from_sentences(map(str.split if tokenized else translator.source.prepare, lines))
-    return escaped(translator.split(words)).lines()
+    document = translator.source.read(list(lines), tokenized)
+    return escaped(translator.split(document.by_line(document.words))).lines()
 
 
 def restore_output(translator: Translator, lines: Iterable[str], tokenized: bool) -> Iterator[str]:
@@ -116,4 +111,4 @@ def restore_output(translator: Translator, lines: Iterable[str], tokenized: bool
     words = translator.model.join(restore_units(translator.model, Corpus.from_lines(lines)))
     if tokenized:
         return words.lines()
-    return (detokenize(sentence, translator.target.language) for sentence in words.sentences())
+    return iter(translator.target.restore(words))

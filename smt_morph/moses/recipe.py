@@ -30,7 +30,7 @@ from smt_morph.system.settings import SystemSettings
 from smt_morph.system.steps import transpose
 from smt_morph.system.text_lines import Given
 from smt_morph.system.text_plan import TextPlan, plan_text
-from smt_morph.system.translator import Translator
+from smt_morph.system.translator import make_translator
 from smt_morph.tune.candidates import Candidates
 from smt_morph.tune.rounds import Weights, next_weights, plan_rounds, starting_weights
 from smt_morph.tune.settings import TuningSettings
@@ -77,7 +77,7 @@ def plan_moses(
     segmenters = text.source.segmenter, text.target.segmenter
     sides = data.source.preparation, data.target.preparation, *segmenters
     translator = stage(
-        f"Moses: system {text.name}", Translator, *sides, model, weights, settings.search
+        f"Moses: system {text.name}", make_translator, *sides, model, weights, settings.search
     )
 
     def translate(words: Given[Corpus]) -> Stage[Translations]:

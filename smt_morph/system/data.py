@@ -12,11 +12,12 @@ from smt_morph.morphs.segmenter import load_segmenter
 from smt_morph.support.graph import Stage, stage
 from smt_morph.system.origins import TRAIN, Origins, origin_shares
 from smt_morph.system.pair_data import PairData, Parallel, Reading, plan_reading
-from smt_morph.system.preparation import Preparation, prepare_text
 from smt_morph.system.settings import SystemSettings
 from smt_morph.system.side import Side
 from smt_morph.system.steps import pair_up, pick
 from smt_morph.system.text_lines import Readable
+from smt_morph.text.learning import learn_preparation
+from smt_morph.text.preparation import Preparation, prepare_text
 from smt_morph.text.spelling import SpellingSettings, respell
 
 __all__ = ["DataPlan", "PairData", "Side", "plan_data", "prepare_words"]
@@ -77,7 +78,7 @@ def plan_data(data: PairData, source: str, settings: SystemSettings) -> DataPlan
 def _plan_side(data: PairData, reading: Reading, column: int, settings: SystemSettings) -> Side:
     language, tokenized = data.languages[column], None if data.raw is None else not data.raw
     origins, dev = reading.origins[column], reading.dev[column]
-    learning = reading.texts[column], origins, language, tokenized
+    learning = reading.texts[column], origins, dev, language, tokenized
     both = stage(f"preparing train.{language}", _prepare_training, *learning)
     preparation = stage(f"preparation of {language}", pick, both, 0)
     segmenter, gold = settings.segmenters.get(language), settings.annotations.get(language)
@@ -93,15 +94,20 @@ def _plan_side(data: PairData, reading: Reading, column: int, settings: SystemSe
 
 
 def _prepare_training(
-    texts: list[Readable], origins: Origins | None, language: str, tokenized: bool | None
+    texts: list[Readable],
+    origins: Origins | None,
+    dev: Readable,
+    language: str,
+    tokenized: bool | None,
 ) -> tuple[Preparation, Corpus]:
-    preparation, first = prepare_text(texts[0].lines(), language, tokenized)
-    rest = [prepare_words(preparation, text, tokenized) for text in texts[1:]]
-    return preparation, Corpus.concatenate([first, *rest])
+    lines = [text.lines() for text in texts]
+    preparation = learn_preparation(lines, language, dev=dev.lines(), tokenized=tokenized)
+    prepared = [prepare_words(preparation, text, tokenized) for text in texts]
+    return preparation, Corpus.concatenate(prepared)
 
 
 def prepare_words(preparation: Preparation, text: Readable, tokenized: bool | None) -> Corpus:
-    return preparation.prepare_text(text.lines(), tokenized)
+    return prepare_text(preparation, text.lines(), tokenized)
 
 
 def _plan_spelling(

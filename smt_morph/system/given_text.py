@@ -11,9 +11,9 @@ from smt_morph.corpus.pairs import UNKNOWN, PairSource, read_dictionary, read_pa
 from smt_morph.system.origins import DICTIONARY, EXTRA
 from smt_morph.system.pair_data import MonolingualText, PairData, PairText, column_for
 from smt_morph.system.pair_lines import PairLines
-from smt_morph.system.preparation import UNNAMED_LANGUAGE, language_of
 from smt_morph.system.source_settings import Extra
 from smt_morph.system.text_lines import as_text
+from smt_morph.text.languages import UNNAMED_LANGUAGE, language_of
 
 
 class GivenText:

@@ -11,7 +11,6 @@ import numpy as np
 
 from smt_morph.corpus.inputs import InputFile
 from smt_morph.corpus.labels import same_language
-from smt_morph.corpus.tokenize import looks_raw
 from smt_morph.morphs.segmenter import Segmenter
 from smt_morph.support.graph import Stage, Unkeyed, stage
 from smt_morph.system.origins import TRAIN, Origins
@@ -23,7 +22,6 @@ from smt_morph.system.pair_lines import (
     plan_extra,
     split_off,
 )
-from smt_morph.system.preparation import UNNAMED_LANGUAGE, language_of
 from smt_morph.system.settings import SystemSettings
 from smt_morph.system.source_settings import Extra, Monolingual
 from smt_morph.system.sources import LINES_TO_JUDGE, gather_sources
@@ -37,6 +35,8 @@ from smt_morph.system.text_lines import (
     count_lines,
     first_lines,
 )
+from smt_morph.text.languages import UNNAMED_LANGUAGE, language_of
+from smt_morph.text.rawness import looks_raw
 
 Parallel = tuple[Text, Text]
 PairText = Parallel | InputFile | PairLines

@@ -17,7 +17,7 @@ from smt_morph.system.plan import SystemPlan, by_language, plan_output
 from smt_morph.system.settings import SystemSettings
 from smt_morph.system.text_lines import Given
 from smt_morph.system.text_plan import TextPlan, plan_links, plan_table, plan_text
-from smt_morph.system.translator import Translator, translate_corpus
+from smt_morph.system.translator import make_translator, translate_corpus
 from smt_morph.tune.rounds import plan_tuning
 
 
@@ -43,7 +43,9 @@ def plan_builtin(data: DataPlan, settings: SystemSettings, seed: int) -> SystemP
     tuning = settings.tuning.resolved(data.default_metric)
     weights = plan_tuning(name, model, text.dev, supplement, settings.search, tuning, seed)
     sides = source.preparation, target.preparation, *plan.segmenters
-    translator = stage(f"system {name}", Translator, *sides, model, weights, settings.search, rare)
+    translator = stage(
+        f"system {name}", make_translator, *sides, model, weights, settings.search, rare
+    )
 
     def translate(words: Given[Corpus]) -> Stage[Translations]:
         return stage(f"translating {name}", translate_corpus, translator, words)

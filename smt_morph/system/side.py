@@ -12,8 +12,8 @@ from smt_morph.morphs.gold import Gold
 from smt_morph.morphs.segmenter import Segmenter
 from smt_morph.support.graph import Stage, stage
 from smt_morph.system.origins import Origins, genuine_lines, paired_lines
-from smt_morph.system.preparation import Preparation
 from smt_morph.system.text_lines import Given
+from smt_morph.text.preparation import Preparation
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from sacremoses import MosesTokenizer
 
 from smt_morph.corpus.parallel import CleaningSettings, clean_pairs, read_bitext
 from smt_morph.corpus.text import Corpus
-from smt_morph.corpus.tokenize import looks_raw, tokenize
+from smt_morph.corpus.tokenize import tokenize
 from smt_morph.support.errors import InputError
+from smt_morph.text.rawness import looks_raw
 
 
 def test_corpus_operations_equal_those_on_lists():
@@ -26,7 +27,7 @@ def test_corpus_operations_equal_those_on_lists():
 
 @pytest.mark.parametrize("language", ["fi", "sv", "en", "fr"])
 def test_tokenising_by_chunks_equals_sacremoses_on_whole_lines(language):
-    chunks = """Hej hej. Mr. No. 5 5,300 5, t.ex. (ja) "Nej!" EU:n l'eau it's 'tis dogs'
+    chunks = """Hej hej. Mr. No. 5 5,300 5, t.ex. (ja) "Nej!" EU:N l'eau it's 'tis dogs'
         ... . , ' a-b 3.5 Åland, vad?! km/h slut.' 1. ä""".split()
     draw, whole = random.Random(1), MosesTokenizer(language)
     for _ in range(300):

@@ -9,10 +9,10 @@ from smt_morph.corpus.lines import read_lines
 from smt_morph.corpus.text import Corpus
 from smt_morph.support.graph import evaluate
 from smt_morph.support.settings import shipped_folder
-from smt_morph.system.preparation import Preparation
 from smt_morph.system.recipe import plan_system
 from smt_morph.system.settings import SystemSettings
 from smt_morph.system.text_plan import Side
+from smt_morph.text.preparation import Preparation
 
 AWKWARD = [*AWKWARD_TOKENS, "eu'n", '"', "|0-1|", "NULL", "({"]
 
@@ -28,7 +28,7 @@ def sides():
     return [
         Side(
             language,
-            Preparation(language),
+            Preparation.moses(language),
             Corpus.from_lines(sample("train", language, 250) + AWKWARD * 3),
             Corpus.from_lines([*sample("dev", language, 20), ""]),
         )

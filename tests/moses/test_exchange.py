@@ -211,7 +211,7 @@ def test_a_foreign_morph_model_needs_its_segmenter(systems, test_lines, tmp_path
     with pytest.raises(InputError, match="--segmenter"):
         import_system(tmp_path / "moses.ini")
     again = import_system(tmp_path / "moses.ini", segmenter=system.source_segmenter)
-    assert again.source.lowercase
+    assert again.source.lowercased
     assert again.with_search(beam=500).translate(test_lines, True) == system.translate(
         test_lines, True
     )

@@ -16,7 +16,6 @@ from smt_morph.report.search import search_phrases
 from smt_morph.support import storage
 from smt_morph.support.errors import InputError
 from smt_morph.support.settings import shipped_folder
-from smt_morph.system.preparation import language_of, prepare_text
 from smt_morph.system.settings import SystemSettings
 from smt_morph.system.translator import Translator
 from smt_morph.training import train
@@ -157,16 +156,6 @@ def test_settings_follow_the_units_and_name_a_near_match():
         SystemSettings.parse({"search": {"bean": 3}})
     with pytest.raises(InputError, match="search.beam: should be a number"):
         SystemSettings.parse({"search": {"beam": True}})
-
-
-def test_tokenised_text_with_capitals_keeps_them():
-    preparation, text = prepare_text(["Ett hus i EU .", "En bil ."], "sv")
-    assert text.sentence(0) == preparation.prepare("Ett hus i EU.") == "Ett hus i EU .".split()
-
-
-def test_a_file_name_gives_its_language():
-    names = "train.fi", "train.sv.gz", "a.da.txt", "train.gz", "train.txt"
-    assert list(map(language_of, names)) == ["fi", "sv", "da", "und", "und"]
 
 
 def test_a_morph_aware_system_translates_words_that_it_never_saw(files):

@@ -1,0 +1,172 @@
+"""The spaces between a translation's tokens, as the target's training text has them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from smt_morph.corpus.text import Corpus, Vocabulary
+from smt_morph.support.ragged import offsets_of, places_in_rows, row_of_items
+from smt_morph.support.storage import stored
+from smt_morph.text.document import Origins, joined
+from smt_morph.text.scripts import MARK, UNSPACED, WIDE_MARK, compiled, kinds_of, matching
+from smt_morph.text.tokens import GLUED, SPACED
+
+GUESSED, USUAL, LEARNT = range(3)
+"""How sure a gap is."""
+Gap = tuple[int, int]
+
+CLASSES = ("a", "u", "9")
+"""How spacing sees the kinds of token that are not marks."""
+CLOSING = "␃"
+"""Added to a quotation mark that ends a quotation: the same mark may open one."""
+
+_QUOTE = compiled(r"\p{Quotation_Mark}|<.+>")
+_SINGLE_QUOTE = compiled(r"['‘’‚‹›]")
+_OTHER_QUOTE = compiled(r"[\p{Quotation_Mark}--['‘’‚‹›]]")
+_GLUED_BEFORE = compiled(rf"[\p{{Terminal_Punctuation}}\p{{Pe}}…\u200b་{WIDE_MARK}]|\.\.")
+_GLUED_AFTER = compiled(rf"[\p{{Line_Break=OP}}\u200b་{WIDE_MARK}]")
+_OFTEN_GLUED_BEFORE = compiled(rf"[\p{{Line_Break=PO}}/]|.{CLOSING}|</.+>")
+_OFTEN_GLUED_AFTER = compiled(r"[\p{Quotation_Mark}\p{Sc}/#@]|<[^/].*>")
+
+
+class Spacer(Protocol):
+    def join(
+        self, text: Corpus, origins: Origins | None, source: "Spacer", fixed: dict[int, int]
+    ) -> list[str]:
+        """Each row as a string. `fixed` has gaps that are not open to choice, by token."""
+
+
+@stored("spacing")
+@dataclass(frozen=True, eq=False)
+class Spacing:
+    gaps: dict[str, list[int]] = field(default_factory=dict)
+    """For two neighbours, each a mark or a class: their gap, and how sure that is."""
+    endings: tuple[str, ...] = ()
+    """Clitics, which the training text had apart from their words."""
+    beginnings: tuple[str, ...] = ()
+
+    @classmethod
+    def learn(cls, texts: Iterable[tuple[Corpus, np.ndarray]]) -> "Spacing":
+        """From ordinary text, as tokens and the gaps before them."""
+        counts: dict[str, Counter[int]] = defaultdict(Counter)
+        for text, gaps in texts:
+            pairs, numbers = _neighbours(text)
+            inside = places_in_rows(text.offsets) > 0
+            seen, times = np.unique(numbers[inside] * 8 + gaps[inside], return_counts=True)
+            for key, count in zip(seen.tolist(), times.tolist()):
+                counts[" ".join(pairs[key // 8])][key % 8] += count
+        learnt = {}
+        for pair, seen_gaps in sorted(counts.items()):
+            glued, total = seen_gaps.pop(GLUED, 0), seen_gaps.total()
+            gap = GLUED if glued > total else seen_gaps.most_common(1)[0][0]
+            agreed = max(glued, total) >= 0.75 * (glued + total)
+            if not set(pair.split(" ")) <= {"a", "9"}:
+                learnt[pair] = [gap, LEARNT if agreed else GUESSED]
+        return cls(learnt)
+
+    def join(
+        self, text: Corpus, origins: Origins | None, source: Spacer, fixed: dict[int, int]
+    ) -> list[str]:
+        pairs, numbers = _neighbours(text)
+        gaps, sure = self._between(pairs)[numbers].T
+        if self.endings or self.beginnings:
+            leaning = self._clitics(text)
+            gaps[leaning], sure[leaning] = GLUED, USUAL
+        if origins:
+            theirs = (source if isinstance(source, Spacing) else Spacing())._between(pairs)[numbers]
+            # Only a known difference between the two languages overrules the source's spacing.
+            differs = (sure == LEARNT) & (theirs[:, 1] != GUESSED) & (theirs[:, 0] != gaps)
+            _follow_source(text, origins, gaps, sure == GUESSED, differs)
+        gaps[list(fixed)] = list(fixed.values())
+        return joined(text, gaps)
+
+    def _between(self, pairs: list[tuple[str, str]]) -> np.ndarray:
+        return np.array([self._gap(*pair) for pair in pairs], np.int8).reshape(-1, 2)
+
+    def _gap(self, left: str, right: str) -> Gap:
+        if known := self.gaps.get(f"{left} {right}"):
+            return known[0], known[1]
+        if left in CLASSES and right in CLASSES:
+            return (GLUED, USUAL) if left == right == "u" else (SPACED, USUAL)
+        sides = [self._beside(mark, after) for mark, after in ((left, True), (right, False))]
+        wishes = [side for side in sides if side]
+        if glued := [side for side in wishes if side[0] == GLUED]:
+            return max(glued)
+        return max(gap for gap, _ in wishes), min(sure for _, sure in wishes)
+
+    def _beside(self, mark: str, after: bool) -> Gap | None:
+        """The gap between a mark and a word after or before it."""
+        if mark in CLASSES:
+            return None
+        for word in CLASSES:
+            if known := self.gaps.get(f"{mark} {word}" if after else f"{word} {mark}"):
+                return known[0], known[1]
+        stop, opening = _GLUED_BEFORE.match(mark), _GLUED_AFTER.match(mark)
+        if _QUOTE.match(mark) and not (stop and opening) or not (stop or opening):
+            often = (_OFTEN_GLUED_AFTER if after else _OFTEN_GLUED_BEFORE).fullmatch(mark)
+            return GLUED if often else SPACED, GUESSED
+        return GLUED if (opening if after else stop) else SPACED, USUAL
+
+    def _clitics(self, text: Corpus) -> np.ndarray:
+        """For each token, whether it and the one before it are parts of one word."""
+        words = [word.lower() for word in text.vocabulary.words]
+        beginnings, endings = set(self.beginnings), set(self.endings)
+
+        def among(chosen: set[str]) -> np.ndarray:
+            return np.array([word in chosen for word in words], np.bool_)[text.tokens]
+
+        leaning = among(endings) | np.roll(among(beginnings), 1)
+        for mark in {ending[0] for ending in endings}:
+            rests = {ending[1:] for ending in endings if ending[0] == mark}
+            joint = among({mark}) & np.roll(among(rests), -1)
+            leaning |= joint | np.roll(joint, 1)
+        return leaning
+
+
+def _neighbours(text: Corpus) -> tuple[list[tuple[str, str]], np.ndarray]:
+    """The distinct pairs of marks or classes, and for each token the pair that ends in it."""
+    words = text.vocabulary.words
+    kinds = kinds_of(words).tolist()
+    seen = [word if kind == MARK else CLASSES[kind] for word, kind in zip(words, kinds)]
+    vocabulary, numbers = Vocabulary.numbering(seen)
+    names = [*vocabulary.words, *(name + CLOSING for name in vocabulary.words)]
+    roles = numbers[text.tokens].astype(np.int64)
+    closing = _closing_quotes(Corpus(vocabulary, roles, text.offsets))
+    roles[closing] += len(vocabulary)
+    pairs, numbers = np.unique(np.roll(roles, 1) * len(names) + roles, return_inverse=True)
+    return [(names[p // len(names)], names[p % len(names)]) for p in pairs.tolist()], numbers
+
+
+def _closing_quotes(text: Corpus) -> np.ndarray:
+    """Every second quotation mark of a row closes, and so does one that no word follows."""
+    names, closing = text.vocabulary.words, []
+    words_before = offsets_of(np.array([name in CLASSES for name in names], np.bool_)[text.tokens])
+    rows = row_of_items(text.offsets)
+    for family in (_SINGLE_QUOTE, _OTHER_QUOTE):
+        quotes = np.flatnonzero(matching(family, names)[text.tokens])
+        earlier = np.arange(len(quotes)) - np.searchsorted(quotes, text.offsets[rows[quotes]])
+        last = words_before[quotes] == words_before[text.offsets[rows[quotes] + 1]]
+        closing.append(quotes[(earlier % 2 == 1) | last])
+    return np.concatenate(closing)
+
+
+def _follow_source(
+    text: Corpus, origins: Origins, gaps: np.ndarray, unsure: np.ndarray, differs: np.ndarray
+) -> None:
+    """Tokens copied together keep their gap, and so does a copied mark that has no fixed one."""
+    source, right = origins.source, origins.same
+    left = np.roll(right, 1)
+    is_mark = (kinds_of(text.vocabulary.words) == MARK)[text.tokens]
+    inside = np.append(places_in_rows(source.words.offsets) > 0, False)
+    after_mark = np.roll(is_mark, 1)
+    for same, own, other, step in ((left, after_mark, is_mark, 1), (right, is_mark, after_mark, 0)):
+        places = np.flatnonzero(unsure & own & (same >= 0))
+        places = places[inside[same[places] + step]]
+        neighbour = source.kinds[same[places] + 2 * step - 1]
+        places = places[((neighbour == MARK) == other[places]) & (neighbour != UNSPACED)]
+        gaps[places] = source.gaps[same[places] + step]
+    together = (left >= 0) & (right == left + 1) & ~differs
+    gaps[together] = source.gaps[right[together]]
