@@ -49,7 +49,7 @@ def test_a_file_as_users_save_it_equals_the_clean_one(tmp_path, name, content, e
     "content, cause",
     [
         (b"", "has no rows"),
-        (b"cats\tcat @@s\rdogs\tdog @@s\r", "ended by CR alone"),
+        (b"cats\tcat @@s\rdogs\tdog @@s", "ended by CR alone"),
         (b"cats\tcat @@s\ndogs\n", "line 2: has no analysis"),
         ("kočky\tkočk @@y\n".encode("cp1250"), "line 1: not utf-8.*--encoding"),
         (b"the cats\tthe cat s\n", "differ in their number of words"),
