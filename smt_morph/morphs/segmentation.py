@@ -1,13 +1,15 @@
 """A segmenter that lists the words that it was trained on, and guesses at the others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.morphs.guesser import Guesser, train_guesser
 from smt_morph.morphs.labels import CATEGORIES, Morph
+from smt_morph.morphs.names import telling_length, with_names_whole
 from smt_morph.morphs.spellings import (
     Spellings,
     morph_spans,
@@ -17,6 +19,7 @@ from smt_morph.morphs.spellings import (
 )
 from smt_morph.morphs.units import Segmenter
 from smt_morph.support.storage import stored
+from smt_morph.support.strings import code_points
 
 
 @stored("segmentation")
@@ -31,6 +34,12 @@ class Segmentation(Segmenter):
     categorised: bool
     """Whether the method knows categories. Those that do also keep numbers whole."""
     guesser: Guesser
+    plain_guesses: bool = field(default=False, kw_only=True)
+    """As format 1 guessed: names get no care, and no cut falls between two marks."""
+
+    @classmethod
+    def upgraded(cls, fields: dict[str, Any], version: int) -> dict[str, Any]:
+        return fields | {"plain_guesses": True}
 
     def __repr__(self) -> str:
         morphs = len(self.morphs.vocabulary)
@@ -51,8 +60,16 @@ class Segmentation(Segmenter):
         ]
 
     def _guess(self, words: list[str]) -> list[list[Morph]]:
-        spellings = spell(words, self.categorised)
-        return morphs_of(spellings, self.guesser.tag(spellings))
+        spellings = spell(words, self.categorised, marks_as_letters=not self.plain_guesses)
+        guesses = morphs_of(spellings, self.guesser.tag(spellings))
+        if self.plain_guesses:
+            return guesses
+        known = self.morphs.vocabulary.index
+        return [with_names_whole(morphs, known, self._telling) for morphs in guesses]
+
+    @cached_property
+    def _telling(self) -> int:
+        return telling_length(code_points("".join(self.morphs.vocabulary.words)))
 
     @cached_property
     def _listed(self) -> list[Morph]:

@@ -21,6 +21,7 @@ FORBIDDEN, FREE, FORCED = range(3)
 LONGEST_WORD = 100
 """Longer tokens are no words. They stay whole, which keeps the time linear."""
 
+_FIRST_PICTOGRAPH = 0x2300
 _JOINERS = "\u200c\u200d"
 
 
@@ -35,12 +36,18 @@ class Spellings(NamedTuple):
     """The `running_hashes` of the letters."""
 
 
-def spell(words: Sequence[str], whole_numbers: bool = False) -> Spellings:
-    """With `whole_numbers`, a cut needs a letter on one side."""
+def spell(
+    words: Sequence[str], whole_numbers: bool = False, marks_as_letters: bool = True
+) -> Spellings:
+    """With `whole_numbers`, a cut needs a letter on one side or, in a word with letters, two marks
+    such as the `+` and `'` that some languages write as letters."""
     letters = code_points("".join(words))
     offsets = offsets_of(np.fromiter(map(len, words), np.int64, len(words)))
     return Spellings(
-        letters, offsets, _cuts(letters, offsets, whole_numbers), *running_hashes(letters)
+        letters,
+        offsets,
+        _cuts(letters, offsets, whole_numbers, marks_as_letters),
+        *running_hashes(letters),
     )
 
 
@@ -101,7 +108,9 @@ def opens_word(words: Spellings, places: np.ndarray) -> np.ndarray:
     return marks[places]
 
 
-def _cuts(letters: np.ndarray, offsets: np.ndarray, whole_numbers: bool) -> np.ndarray:
+def _cuts(
+    letters: np.ndarray, offsets: np.ndarray, whole_numbers: bool, marks_as_letters: bool
+) -> np.ndarray:
     """Cuts fall around each hyphen that touches a letter, and never before a combining mark."""
     present = np.bincount(letters)
     kinds = np.zeros(len(present), np.uint8)
@@ -115,10 +124,14 @@ def _cuts(letters: np.ndarray, offsets: np.ndarray, whole_numbers: bool) -> np.n
     cuts[offsets] = FORBIDDEN
     hyphens = np.flatnonzero(letters == ord("-"))
     hyphens = hyphens[(cuts[hyphens] | cuts[hyphens + 1]) == FREE]
+    lengths = np.diff(offsets)
     if not whole_numbers:
         cuts[:] = FREE
+    elif marks_as_letters:
+        has_letters = np.repeat(np.diff(offsets_of(in_word)[offsets]) > 0, lengths)
+        like_letter = has_letters & np.isin(kinds, list(b"PS")) & (letters < _FIRST_PICTOGRAPH)
+        cuts[1:-1] |= like_letter[:-1] & like_letter[1:]
     cuts[hyphens] = cuts[hyphens + 1] = FORCED
-    lengths = np.diff(offsets)
     cuts[:-1][is_mark | np.repeat(lengths > LONGEST_WORD, lengths)] = FORBIDDEN
     cuts[offsets] = FORCED
     return cuts
