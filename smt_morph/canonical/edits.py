@@ -2,12 +2,13 @@
 the string to insert after it. The boundary is a letter like any other."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
-from unicodedata import category
 
 import numpy as np
 
 from smt_morph.canonical.rows import BOUNDARY
+from smt_morph.morphs.spellings import is_combining
 from smt_morph.support.jit import inline, kernel
 from smt_morph.support.ragged import offsets_of, spans
 from smt_morph.support.storage import stored
@@ -48,18 +49,28 @@ def boundaries(analyses: Strings, edits: Edits) -> np.ndarray:
     return before[edits.ends] > before[edits.starts]
 
 
-def surface_morphs(words: Sequence[str], analyses: Sequence[str]) -> list[list[str]]:
-    """Each word cut at the boundaries of its analysis, but never before a combining mark."""
+def surface_morphs(words: Sequence[str], analyses: Sequence[str]) -> list[list[tuple[str, str]]]:
+    """Each word cut at the boundaries of its analysis, but never before a combining mark. Beside
+    each morph stands the morpheme in which it begins."""
     divided = [n for n, analysis in enumerate(analyses) if BOUNDARY in analysis]
     spelt, analysed = (Strings.of(texts[n] for n in divided) for texts in (words, analyses))
-    positions = np.flatnonzero(boundaries(analysed, align(spelt, analysed)))
+    edits = align(spelt, analysed)
+    positions = np.flatnonzero(boundaries(analysed, edits))
     owners = spelt.owners[positions]
-    morphs = [[word] for word in words]
-    for owner, cut in zip(owners[::-1].tolist(), (positions - spelt.edges[owners])[::-1].tolist()):
-        parts = morphs[divided[owner]]
-        if 0 < cut < len(parts[0]) and category(parts[0][cut])[0] != "M":
-            parts[:1] = parts[0][:cut], parts[0][cut:]
-    return morphs
+    cuts = positions - spelt.edges[owners]
+    reached = edits.ends[positions] - analysed.edges[owners] - 1
+    starts = [{0: 0} for _ in words]  # from a morph's first letter to its morpheme's number
+    for owner, cut, end in zip(owners.tolist(), cuts.tolist(), reached.tolist()):
+        word = divided[owner]
+        if cut == 0 or (cut < len(words[word]) and not is_combining(words[word][cut])):
+            starts[word][cut] = analyses[word].count(BOUNDARY, 0, end)
+    return [
+        [
+            (word[start:end], analysis.split(BOUNDARY)[found[start]])
+            for start, end in pairwise([*found, len(word)])
+        ]
+        for word, analysis, found in zip(words, analyses, starts)
+    ]
 
 
 @inline

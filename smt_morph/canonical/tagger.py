@@ -4,13 +4,14 @@ The modules of its networks need PyTorch, and are imported only to run them.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
+from smt_morph.canonical.affixes import categorised, learn_affixes, morphemes_of
 from smt_morph.canonical.edits import Labels, align, number_labels, surface_morphs
 from smt_morph.canonical.features import Counts, count_features, learn_counts
 from smt_morph.canonical.lexicon import AnalysisLexicon
@@ -55,6 +56,8 @@ class TaggerModel(CanonicalModel, Segmenter):
     """Of all the training data and, if that has both tasks, of the model's own."""
     context: dict[str, np.ndarray]
     reranker: np.ndarray
+    affixes: dict[str, str] = field(default_factory=dict)
+    """The category of each morpheme that is not a stem. A tagger of format 1 knows none."""
 
     def _analyse(self, lines: list[str], jobs: int | None) -> list[str]:
         text = Corpus.from_lines(lines)
@@ -63,8 +66,21 @@ class TaggerModel(CanonicalModel, Segmenter):
 
     def _segment(self, words: list[str]) -> list[list[Morph]]:
         """Each word cut where its morphemes meet: its surface segmentation."""
-        analyses = analyse_text(self, Corpus.from_sentences([word] for word in words), None)
-        return [list(map(Morph, morphs)) for morphs in surface_morphs(words, analyses)]
+        divided = surface_morphs(words, self._analyse_words(words))
+        return [
+            categorised([text for text, _ in parts], [m for _, m in parts], self.affixes)
+            for parts in divided
+        ]
+
+    def canonical_morphs(self, words: Sequence[str]) -> list[list[Morph]]:
+        """The morphemes of each word, with categories: `try/STM ed/SUF` for `tried`."""
+        if not self.affixes:
+            return self.segment(words)
+        found = (morphemes_of(a) or [word] for word, a in zip(words, self._analyse_words(words)))
+        return [categorised(morphemes, morphemes, self.affixes) for morphemes in found]
+
+    def _analyse_words(self, words: Sequence[str]) -> list[str]:
+        return analyse_text(self, Corpus.from_sentences([word] for word in words), None)
 
 
 @unshared
@@ -110,6 +126,7 @@ def learn_tagger(
         morphemes,
         context,
         np.zeros(0),
+        learn_affixes(analyses.texts()),
     )
     return replace(model, reranker=fit_weights(*development_candidates(model, dev, jobs)))
 

@@ -57,6 +57,10 @@ def substring_key(words: Spellings, start: Any, end: Any) -> Any:
     return np.int64(((words.sums[end] - words.sums[start]) * words.scales[start]) >> np.uint64(1))
 
 
+def is_combining(letter: str) -> bool:
+    return letter in _JOINERS or unicodedata.category(letter)[0] == "M"
+
+
 def morph_spans(tags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where each morph starts and ends."""
     edges = np.append(np.flatnonzero(tags != INSIDE), len(tags))
@@ -115,7 +119,7 @@ def _cuts(
     present = np.bincount(letters)
     kinds = np.zeros(len(present), np.uint8)
     for code in np.flatnonzero(present).tolist():
-        kinds[code] = ord("M" if chr(code) in _JOINERS else unicodedata.category(chr(code))[0])
+        kinds[code] = ord("M" if is_combining(chr(code)) else unicodedata.category(chr(code))[0])
     kinds = kinds[letters]
     is_mark = kinds == ord("M")
     in_word = is_mark | (kinds == ord("L"))

@@ -52,7 +52,7 @@ def test_a_tagger_segments_for_translation(tagger, words, tmp_path):
     save(tagger, tmp_path / "model")
     lines = [" ".join(words.test.inputs), " ".join(AWKWARD_TOKENS)]
     labels = split_words(Corpus.from_lines(lines), load_segmenter(tmp_path / "model"))
-    assert "ness/STM" in labels.vocabulary.words
+    assert "ness/SUF" in labels.vocabulary.words
     assert list(join_morphs(labels).lines()) == lines
 
 
