@@ -46,7 +46,7 @@ def test_a_morph_aware_system_on_a_tagger_translates_an_unseen_form(tagger, word
         return " ".join(f"{part[::-1]}o" for part in analysis.split(" @@"))
 
     train_pairs, dev = ((d.inputs, list(map(gloss, d.analyses))) for d in (words.train, words.dev))
-    settings = {"units": "morph-aware", "context": None}
+    settings = {"units": "morph-aware", "context": {"epochs": 1}}
     system = train(*train_pairs, dev, settings, segmenters=(tagger, None), tokenized=True, jobs=1)
     system.save(tmp_path / "system")
     found = Translator.load(tmp_path / "system").translate(words.test.inputs, tokenized=True)

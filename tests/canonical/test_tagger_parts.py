@@ -36,7 +36,9 @@ def test_analyses_are_projected_onto_the_word():
     words = ["tried", "Unhappily", "cat", "q\u0301s", "went"]
     analyses = ["try\ted", "un\thappy\tly", "\tcat\t", "q\t\u0301\ts", "went"]
     expected = [["tri", "ed"], ["Un", "happi", "ly"], ["cat"], ["q\u0301", "s"], ["went"]]
-    assert surface_morphs(words, analyses) == expected
+    found = surface_morphs(words, analyses)
+    assert [[text for text, _ in parts] for parts in found] == expected
+    assert found[1:3] == [[("Un", "un"), ("happi", "happy"), ("ly", "ly")], [("cat", "cat")]]
 
 
 @pytest.mark.parametrize("beam, margin", [(1, 99.0), (5, 99.0), (50, 1.5)])
