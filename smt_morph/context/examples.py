@@ -1,4 +1,4 @@
-"""The training text as the network's examples, and the rivals that each token is set against."""
+"""The training text as the network's examples, and the negative samples set against them."""
 
 from typing import NamedTuple
 
@@ -15,22 +15,22 @@ from smt_morph.support.jit import inline
 from smt_morph.support.ragged import offsets_of, row_of_items
 
 ANY_TOKENS, TRANSLATIONS, OTHER_FORMS = 1, 5, 4
-"""Rivals are drawn from the whole text, from the translations of the anchor's family, and from the
-families of those translations."""
-RIVALS = ANY_TOKENS + TRANSLATIONS + OTHER_FORMS
+"""Negative samples are drawn from the whole text, from the translations of the anchor's family, and
+from the families of those translations."""
+NEGATIVES = ANY_TOKENS + TRANSLATIONS + OTHER_FORMS
 
 
-class Urns(NamedTuple):
-    """The text's target tokens, sorted into one urn for each family."""
+class TokensByFamily(NamedTuple):
+    """The text's target tokens, grouped by family."""
 
-    family: np.ndarray  # for each token that picks an urn
+    family: np.ndarray  # for each token that picks a group
     offsets: np.ndarray
     tokens: np.ndarray
 
 
-class Rivals(NamedTuple):
-    translations: Urns
-    forms: Urns
+class Noise(NamedTuple):
+    translations: TokensByFamily
+    forms: TokensByFamily
 
 
 class Examples:
@@ -60,10 +60,10 @@ def find_anchors(bitext: Bitext, links: Alignment) -> np.ndarray:
     )
 
 
-def gather_rivals(
+def noise_distribution(
     bitext: Bitext, anchors: np.ndarray, source: Factors, target: Factors
-) -> tuple[Rivals, np.ndarray]:
-    """The urns, and for each position the log-probability that a rival is its own token."""
+) -> tuple[Noise, np.ndarray]:
+    """The noise, and for each position the log-probability of drawing its own token."""
     tokens, ones = bitext.target.tokens, np.ones(len(anchors), np.float32)
     families = source.families(), target.families()
     given, own = families[0][bitext.source.tokens[anchors]], families[1][tokens]
@@ -71,31 +71,31 @@ def gather_rivals(
     def count(first: np.ndarray, second: np.ndarray | int = 0) -> np.ndarray:
         return sum_by_key(first.astype(np.int64) << 32 | second, ones)
 
-    def urns(family: np.ndarray, chosen: np.ndarray) -> Urns:
+    def grouped(family: np.ndarray, chosen: np.ndarray) -> TokensByFamily:
         sizes = np.bincount(chosen, minlength=len(family))
-        return Urns(family, offsets_of(sizes), tokens[np.argsort(chosen, kind="stable")])
+        return TokensByFamily(family, offsets_of(sizes), tokens[np.argsort(chosen, kind="stable")])
 
     seen, given_seen = count(tokens), count(given)
     drawn = ANY_TOKENS * seen / len(tokens) + TRANSLATIONS * count(given, tokens) / given_seen
     drawn += OTHER_FORMS * count(given, own) / given_seen * seen / count(own)
-    return Rivals(urns(families[0], given), urns(families[1], own)), np.log(drawn / RIVALS)
+    return Noise(grouped(families[0], given), grouped(families[1], own)), np.log(drawn / NEGATIVES)
 
 
 @inline
-def draw_rival(rivals: Rivals, anchor: int, number: int, bits: int) -> int:
-    """Rival `number` for the source token `anchor`, from 62 random `bits`."""
+def draw_negative(noise: Noise, anchor: int, number: int, bits: int) -> int:
+    """Negative sample `number` for the source token `anchor`, from 62 random `bits`."""
     if number < ANY_TOKENS:
-        return _draw(rivals.forms.tokens, 0, len(rivals.forms.tokens), bits)
-    token = _draw_from_family(rivals.translations, anchor, bits)
+        return _draw(noise.forms.tokens, 0, len(noise.forms.tokens), bits)
+    token = _draw_from_family(noise.translations, anchor, bits)
     if number < ANY_TOKENS + TRANSLATIONS:
         return token
-    return _draw_from_family(rivals.forms, token, bits >> 31)
+    return _draw_from_family(noise.forms, token, bits >> 31)
 
 
 @inline
-def _draw_from_family(urns: Urns, token: int, bits: int) -> int:
-    family = urns.family[token]
-    return _draw(urns.tokens, urns.offsets[family], urns.offsets[family + 1], bits)
+def _draw_from_family(groups: TokensByFamily, token: int, bits: int) -> int:
+    family = groups.family[token]
+    return _draw(groups.tokens, groups.offsets[family], groups.offsets[family + 1], bits)
 
 
 @inline

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.context.examples import RIVALS, Rivals, draw_rival
+from smt_morph.context.examples import NEGATIVES, Noise, draw_negative
 from smt_morph.context.network import BIAS, EMBEDDING, HIDDEN, INPUTS, REACH, WINDOW
 from smt_morph.support.hashing import combine
 from smt_morph.support.jit import inline, kernel, vectorised
 
 NEGLIGIBLE = 0.002
-"""A rival with a smaller gradient teaches nothing."""
+"""A sample with a smaller gradient teaches nothing."""
 
 
 class Vectors(NamedTuple):
@@ -108,33 +108,33 @@ def _step_size(vectors: Vectors, factor: int, square: np.float32, rate: float) -
 @kernel
 def learn_output(
     output: Vectors,
-    rivals: Rivals,
+    noise: Noise,
     batch: np.ndarray,
     step: int,
     rate: float,
     hidden: np.ndarray,
     gradients: np.ndarray,
 ) -> None:
-    """Noise-contrastive estimation: tell each example's token from its rivals.
+    """Noise-contrastive estimation: tell each example's token from negative samples.
 
     `hidden` comes before its activation, and `gradients` gets the loss's gradient there.
     """
-    tokens, draws = np.empty(RIVALS + 1, np.int32), np.empty(RIVALS + 1, np.float32)
+    tokens, draws = np.empty(NEGATIVES + 1, np.int32), np.empty(NEGATIVES + 1, np.float32)
     vector = np.empty(HIDDEN, np.float32)
     for example in range(len(batch)):
         tokens[0], seed = batch[example, INPUTS], combine(~step, example)
-        distinct = _draw_rivals(rivals, batch[example, REACH], seed, tokens, draws)
+        distinct = _draw_negatives(noise, batch[example, REACH], seed, tokens, draws)
         _contrast(output, tokens, draws, distinct, rate, vector, hidden, gradients, example)
 
 
 @inline
-def _draw_rivals(
-    rivals: Rivals, anchor: int, seed: int, tokens: np.ndarray, draws: np.ndarray
+def _draw_negatives(
+    noise: Noise, anchor: int, seed: int, tokens: np.ndarray, draws: np.ndarray
 ) -> int:
-    """List each rival once after the true token, with how often it was drawn."""
+    """List each sample once after the true token, with how often it was drawn."""
     distinct, draws[0] = 1, 0
-    for number in range(RIVALS):
-        token, place = draw_rival(rivals, anchor, number, combine(seed, number)), 0
+    for number in range(NEGATIVES):
+        token, place = draw_negative(noise, anchor, number, combine(seed, number)), 0
         tokens[distinct], draws[distinct] = token, 0
         while tokens[place] != token:
             place += 1
@@ -170,7 +170,7 @@ def _contrast(
                 vector[unit] += output.values[factor, unit]
         for unit in range(HIDDEN):
             score += vector[unit] * hidden[example, unit]
-        belief = one / (one + np.float32(RIVALS) * np.exp(min(-score, np.float32(30))))
+        belief = one / (one + np.float32(NEGATIVES) * np.exp(min(-score, np.float32(30))))
         error = draws[place] * belief - (one - belief if place == 0 else zero)
         if abs(error) < NEGLIGIBLE:
             continue

@@ -20,28 +20,20 @@ NO_HISTORY = UNSEEN
 FIRST_HISTORY = sum(EDGE << SLOT_BITS * place for place in range(HISTORY))
 
 
-class ContextScorer(NamedTuple):
+class Projections(NamedTuple):
     source: np.ndarray  # [source positions, HIDDEN]: the share of the window around each
     target: np.ndarray  # [slots, HISTORY + 1, HIDDEN]: the share at each place, then the output
     slots: np.ndarray  # for each token of each option
     anchors: np.ndarray  # likewise, counted from the start of the option's span
-    weight: float
 
 
-def no_context() -> ContextScorer:
-    """A stand-in of the same Numba type. It alone has no slots."""
-    source, nothing = np.empty((0, HIDDEN), np.float32), np.empty(0, np.int32)
-    return ContextScorer(source, source.reshape(0, HISTORY + 1, HIDDEN), nothing, nothing, 0.0)
-
-
-def context_scorer(
+def project(
     model: ContextModel,
     sentences: Corpus,
     spellings: Sequence[str],
     tokens: np.ndarray,
     anchors: np.ndarray,
-    weight: float,
-) -> ContextScorer:
+) -> Projections:
     """For options whose `tokens`, numbers of `spellings`, translate `sentences`."""
     words, tokens = drop_unused(spellings, tokens)
     network, rows = model.network, model.target.of(words)
@@ -53,24 +45,24 @@ def context_scorer(
     source = np.zeros((len(sentences.tokens), HIDDEN), np.float32)
     _project_source(embedded, network.hidden, sentences.tokens, sentences.offsets, source)
     source[:, BIAS], target[:, :HISTORY, BIAS] = 1, 0
-    return ContextScorer(source, target, tokens + FIRST_TOKEN, anchors.astype(np.int32), weight)
+    return Projections(source, target, tokens + FIRST_TOKEN, anchors.astype(np.int32))
 
 
 @vectorised
-def score_option(
-    scorer: ContextScorer, option: np.void, start: int, last: int, history: int
+def score_tokens(
+    known: Projections, first: int, end: int, source: tuple[int, int], history: int
 ) -> tuple[float, int]:
-    """The score of an option for the span at `start`, and the history after it. `last` is the
-    position of the sentence's last token."""
+    """The score of an option's tokens, and the history after them. `source` has the start of the
+    option's span and the end of its sentence."""
     total = 0.0
-    for place in range(option["first_token"], option["end_token"]):
-        anchor, slot = min(start + scorer.anchors[place], last), scorer.slots[place]
+    for place in range(first, end):
+        anchor, slot = min(source[0] + known.anchors[place], source[1] - 1), known.slots[place]
         score = np.float32(0)
         for unit in range(HIDDEN):
-            active = scorer.source[anchor, unit]
+            active = known.source[anchor, unit]
             for back in range(HISTORY):
-                active += scorer.target[history >> SLOT_BITS * back & SLOT_MASK, back, unit]
-            score += max(active, np.float32(0)) * scorer.target[slot, HISTORY, unit]
+                active += known.target[history >> SLOT_BITS * back & SLOT_MASK, back, unit]
+            score += max(active, np.float32(0)) * known.target[slot, HISTORY, unit]
         total += float(score)
         history = history >> SLOT_BITS | int(slot) << SLOT_BITS * (HISTORY - 1)
     return total, history

@@ -3,7 +3,7 @@
 import numpy as np
 
 from smt_morph.align.links import Alignment
-from smt_morph.context.examples import Examples, Rivals, find_anchors, gather_rivals
+from smt_morph.context.examples import Examples, Noise, find_anchors, noise_distribution
 from smt_morph.context.factors import Factors, learn_factors
 from smt_morph.context.layers import Vectors, adam, embed, learn_embeddings, learn_output
 from smt_morph.context.network import EMBEDDING, HIDDEN, INPUTS, ContextModel, Network
@@ -33,11 +33,11 @@ def train_context(
     source = learn_factors(bitext.source, source_analyser)
     target = learn_factors(bitext.target, target_analyser)
     anchors = find_anchors(bitext, links)
-    rivals, log_priors = gather_rivals(bitext, anchors, source, target)
+    noise, log_priors = noise_distribution(bitext, anchors, source, target)
     examples, random = Examples(bitext, anchors), np.random.default_rng(0)
     size = min(len(anchors), np.clip(len(anchors) // BATCHES, SMALLEST_BATCH, LARGEST_BATCH))
     batches = len(anchors) // size
-    learner = _Learner(source, target, rivals, size, batches * settings.epochs, random)
+    learner = _Learner(source, target, noise, size, batches * settings.epochs, random)
     with threadpool_limits(1), task("learning contexts", learner.steps) as advance:
         for _ in range(settings.epochs):
             order = random.permutation(len(anchors))
@@ -52,7 +52,7 @@ class _Learner:
         self,
         source: Factors,
         target: Factors,
-        rivals: Rivals,
+        noise: Noise,
         size: int,
         steps: int,
         random: np.random.Generator,
@@ -69,7 +69,7 @@ class _Learner:
             normal((INPUTS * EMBEDDING) ** -0.5, INPUTS * EMBEDDING, HIDDEN),
             np.zeros((len(target), HIDDEN), np.float32),
         )
-        self.steps, self._step, self._rivals = steps, 0, rivals
+        self.steps, self._step, self._noise = steps, 0, noise
         self._kinds = len(target.names)
         self._embeddings = vectors(source, network.source), vectors(target, network.target)
         self._output = vectors(target, network.output)
@@ -86,7 +86,7 @@ class _Learner:
         embed(*self._embeddings, batch, step, dropout, by_token)
         np.matmul(inputs, weights, out=hidden)
         rate = OUTPUT_RATE * shared_pace
-        learn_output(self._output, self._rivals, batch, step, rate, hidden, gradients)
+        learn_output(self._output, self._noise, batch, step, rate, hidden, gradients)
         slope = inputs.T @ gradients
         np.matmul(gradients, weights.T, out=inputs)
         rate = EMBEDDING_RATE * shared_pace

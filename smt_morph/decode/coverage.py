@@ -29,10 +29,11 @@ def cover(gap: int, window: int, start: int, end: int) -> tuple[int, int]:
 
 
 @inline
-def orientation_of(previous_start: int, previous_end: int, start: int, end: int) -> int:
+def placement(previous_start: int, previous_end: int, start: int, end: int) -> tuple[int, int]:
+    """The jump from one phrase to the next, and its orientation."""
     if start == previous_end:
-        return MONOTONE
-    return SWAP if end == previous_start else DISCONTINUOUS
+        return 0, MONOTONE
+    return abs(start - previous_end), SWAP if end == previous_start else DISCONTINUOUS
 
 
 @inline

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from smt_morph.corpus.text import Corpus
+from smt_morph.decode.language_model import TokenAutomaton, isolated_state, step, weigh
 from smt_morph.decode.model import TABLE, TOKENS
-from smt_morph.decode.scorers import Scorer, isolated_state, step, weigh
 from smt_morph.decode.settings import WINDOW, SearchSettings
 from smt_morph.ngram.model import EMPTY_CONTEXT, advance
 from smt_morph.phrases.table import ROOT, Entries, PhraseTable, SourceTrie, child
@@ -44,7 +44,7 @@ def best_entries(
     entries: Entries,
     nodes: np.ndarray,
     weights: np.ndarray,
-    scorers: tuple[Scorer, ...],
+    models: tuple[TokenAutomaton, ...],
     settings: SearchSettings,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each node's best entries by their score out of context, best first, and their offsets."""
@@ -55,7 +55,7 @@ def best_entries(
         np.empty(max(SHORTLIST, settings.beam // BEAM_PER_SHORTLIST) * limit, HEAP),
         np.empty(limit, HEAP),
     )
-    _choose(trie.first_entry, entries, nodes, weights, scorers, *heaps, chosen)
+    _choose(trie.first_entry, entries, nodes, weights, models, *heaps, chosen)
     return chosen, offsets
 
 
@@ -85,14 +85,14 @@ def _choose(
     entries: Entries,
     nodes: np.ndarray,
     weights: np.ndarray,
-    scorers: tuple[Scorer, ...],
+    models: tuple[TokenAutomaton, ...],
     shortlist: np.ndarray,
     best: np.ndarray,
     chosen: np.ndarray,
 ) -> None:
-    written, surface, unigram_weight = 0, scorers[0], 0.0
-    for scorer in scorers:
-        unigram_weight += scorer.weight
+    written, surface, unigram_weight = 0, models[0], 0.0
+    for model in models:
+        unigram_weight += model.weights[0]
     for node in nodes:
         listed = kept = 0
         for entry in range(first_entry[node], first_entry[node + 1]):
@@ -106,11 +106,11 @@ def _choose(
         for place in range(listed):
             entry = shortlist[place].item
             start, score = entries.target_start[entry], _table_score(entries, entry, weights)
-            for scorer in scorers:
-                state = isolated_state(scorer, entries.target_pool[start])
+            for model in models:
+                state = isolated_state(model, entries.target_pool[start])
                 for token in entries.target_pool[start : start + entries.target_length[entry]]:
-                    taken = step(scorer, state, token)
-                    score, state = score + weigh(scorer, taken), taken.state
+                    taken = step(model, state, token)
+                    score, state = score + weigh(model, taken), taken.state
             kept = keep_best(best, kept, score, entry)
         written += kept
         for rank in range(kept):

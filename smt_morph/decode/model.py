@@ -2,32 +2,29 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 
 from smt_morph.context.network import ContextModel
 from smt_morph.corpus.text import Corpus, Vocabulary
-from smt_morph.decode.scorers import Scorer
+from smt_morph.decode.features import FEATURES, Feature
+from smt_morph.decode.language_model import TokenAutomaton
 from smt_morph.decode.spelling import spell
 from smt_morph.decode.targets import TargetModel
-from smt_morph.decode.untuned import BESIDE_CONTEXT, CLASS_MODEL, CONTEXT, PLAIN, POOLED_SCORES
 from smt_morph.morphs.labels import SUF, Morph, word_labels
 from smt_morph.morphs.units import join_morphs, read_labels
 from smt_morph.ngram.model import NgramModel
-from smt_morph.phrases.table import MOSES_SCORES, PhraseTable
+from smt_morph.phrases.table import PhraseTable
 from smt_morph.support.storage import stored
 
-# The columns of a feature vector. The table's scores are followed by a supplement's, by the
-# language models' and last by the context model's.
+# The first columns of every feature vector. The table's scores are followed by a supplement's.
 COPIED, TOKENS, PHRASES, DISTORTION, REORDERING = range(5)
 TABLE = REORDERING + 6
 
 COPY_PENALTY = -100.0
 """The `COPIED` feature's value for each unknown token. Its weight is 1, and is never tuned."""
 TUNED = slice(COPIED + 1, None)
-
-PRIOR, NETWORK = -2, -1
-"""The columns of a context model."""
 
 UNCHANGED = "unchanged"
 """A supplement's score for phrases that leave an unknown word as it is. They count as copied."""
@@ -47,26 +44,19 @@ class Model:
     """Trained on the same text and links as the table."""
 
     @cached_property
+    def features(self) -> tuple[Feature, ...]:
+        return tuple(feature for kind in FEATURES for feature in kind(self))
+
+    @cached_property
+    def columns(self) -> dict[str, slice]:
+        """Where each feature stands in a vector of weights or values."""
+        offsets = accumulate((len(feature.columns) for feature in self.features), initial=0)
+        return dict(zip(self.feature_groups, starmap(slice, pairwise(offsets))))
+
+    @cached_property
     def feature_groups(self) -> dict[str, list[float]]:
-        """The features by their names in Moses, in column order, with their untuned weights."""
-        typical = BESIDE_CONTEXT if self.context else PLAIN
-        of_score = dict(zip(MOSES_SCORES, typical.moses_scores)) | POOLED_SCORES
-        groups = {
-            "UnknownWordPenalty0": [1.0],
-            "WordPenalty0": [typical.tokens],
-            "PhrasePenalty0": [typical.phrases],
-            "Distortion0": [typical.distortion],
-            "LexicalReordering0": list(typical.reordering),
-            "TranslationModel0": [of_score.get(name, 0.0) for name in self.table.score_names],
-        }
-        if self.supplement_scores:
-            groups["Supplement0"] = list(self.supplement_scores.values())
-        for number, model in enumerate(self.language_models):
-            weight = CLASS_MODEL if model.classes else typical.language_model
-            groups[f"LM{number}"] = [weight, 0.0, 0.0] if model.whole_words else [weight]
-        if self.context:
-            groups["Context0"] = list(CONTEXT)
-        return groups
+        """The starting weights by name."""
+        return {feature.name: list(feature.columns.values()) for feature in self.features}
 
     def untuned_weights(self) -> np.ndarray:
         return np.concatenate(list(self.feature_groups.values()))
@@ -74,7 +64,7 @@ class Model:
     def weights_from(self, named: dict[str, list[float]]) -> np.ndarray:
         """A feature that is not `named` weighs nothing."""
         groups = self.feature_groups.items()
-        return np.concatenate([named.get(name, [0.0] * len(group)) for name, group in groups])
+        return np.concatenate([named.get(name) or [0.0] * len(group) for name, group in groups])
 
     def copy_columns(self) -> list[int]:
         """The features that mark a phrase as left untranslated."""
@@ -83,8 +73,7 @@ class Model:
 
     def by_group(self, values: np.ndarray) -> dict[str, list[float]]:
         """Weights or feature values under their features' names."""
-        rest = iter(values.tolist())
-        return {name: [next(rest) for _ in group] for name, group in self.feature_groups.items()}
+        return {name: values[columns].tolist() for name, columns in self.columns.items()}
 
     def copies(self, source: Vocabulary) -> list[str]:
         """What each source token becomes when it is passed through untranslated."""
@@ -104,20 +93,17 @@ class Model:
         texts, categories, ends_word = read_labels(tokens)
         return spell(Vocabulary.of(texts), ends_word, categories == SUF)
 
-    def scorers(self, weights: np.ndarray, new_tokens: Vocabulary) -> tuple[Scorer, ...]:
+    def automata(self, weights: np.ndarray, new_tokens: Vocabulary) -> tuple[TokenAutomaton, ...]:
         """The language models, over the table's target tokens followed by `new_tokens`."""
-        spelling = np.concatenate([self._spelling, self.spell(new_tokens)])
-        scorers, column = [], TABLE + len(self.table.score_names) + len(self.supplement_scores)
-        for model, known_ids in zip(self.language_models, self._ids):
+        spelling, automata = np.concatenate([self._spelling, self.spell(new_tokens)]), []
+        for number, (model, known_ids) in enumerate(zip(self.language_models, self._ids)):
             ids = np.concatenate([known_ids, model.ids(new_tokens.words)])
-            width = 3 if model.whole_words else 1
-            own = [*weights[column : column + width].tolist(), 0.0, 0.0][:3]
-            index, start = model.ngrams.index, int(model.ngrams.start)
-            scorers.append(
-                Scorer(index, start, ids, model.whole_words, model.prefixes, spelling, column, *own)
+            own = (*weights[self.columns[f"LM{number}"]].tolist(), 0.0, 0.0)[:3]
+            words = model.whole_words, model.prefixes, spelling
+            automata.append(
+                TokenAutomaton(model.ngrams.index, model.ngrams.start, ids, *words, own)
             )
-            column += width
-        return tuple(scorers)
+        return tuple(automata)
 
     @cached_property
     def _spelling(self) -> np.ndarray:

@@ -5,18 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smt_morph.context.scorer import FIRST_HISTORY, ContextScorer, score_option
 from smt_morph.corpus.text import Corpus, Vocabulary, drop_unused
-from smt_morph.decode.coverage import orientation_of
-from smt_morph.decode.model import DISTORTION, NETWORK, REORDERING, TABLE, Model
-from smt_morph.decode.options import Batch
+from smt_morph.decode.coverage import placement
+from smt_morph.decode.model import DISTORTION, REORDERING, TABLE, Model
+from smt_morph.decode.options import OptionBatch
 from smt_morph.decode.paths import Paths
-from smt_morph.decode.records import Options
-from smt_morph.decode.scorers import Scorer, Step, last_step, step
+from smt_morph.decode.records import Options, place_phrase, sentence_of
+from smt_morph.decode.scoring import Weighted, score_phrase
 from smt_morph.decode.translations import Trace, join_traces
 from smt_morph.phrases.table import NEXT
 from smt_morph.support.jit import inline, kernel
-from smt_morph.support.ragged import join_offsets, row_of_items
+from smt_morph.support.ragged import join_offsets, row_of_items, take_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,82 +52,62 @@ class NbestLists:
             yield f"{number} ||| {line.replace('|', '&#124;')} ||| {values} ||| {score:.7g}"
 
 
-def read_paths(batch: Batch, paths: Paths, offsets: np.ndarray) -> NbestLists:
-    """Spell the paths out, and work out their features afresh from their phrases."""
-    options, count = batch.options, paths.sentence_offsets[-1]
-    step_offsets = paths.offsets[: count + 1]
-    chosen = paths.option[: step_offsets[-1]]
-    lengths = (options.records["end_token"] - options.records["first_token"])[chosen]
-    tokens, token_offsets = np.empty(lengths.sum(), np.int32), np.zeros(count + 1, np.int64)
-    features = np.zeros((count, options.features.shape[1]))
-    starts, ends = np.empty((2, len(chosen)), np.int32)
-    _read_phrases(
-        options, batch.context, paths, offsets, starts, ends, tokens, token_offsets, features
+def read_paths(batch: OptionBatch, paths: Paths) -> NbestLists:
+    """Spell the paths out, with their features."""
+    options, text, count = batch.options, batch.text, paths.sentence_offsets[-1]
+    offsets = paths.offsets[: count + 1]
+    rows = options.records["row"][paths.option[: offsets[-1]]]
+    positions, token_offsets = take_rows(text.offsets, rows)
+    words, tokens = drop_unused(text.target_tokens, text.tokens[positions])
+    target = Corpus(Vocabulary.of(words), tokens, token_offsets[offsets])
+    spans = paths.span[: len(rows)]
+    starts, ends = options.spans["start"][spans], options.spans["end"][spans]
+    trace = Trace(
+        offsets, starts, ends, np.diff(token_offsets).astype(np.int32), batch.copied[rows]
     )
-    _score_tokens(batch.scorers, tokens, token_offsets, features)
-
-    words, tokens = drop_unused(batch.target_tokens, tokens)
-    target = Corpus(Vocabulary.of(words), tokens, token_offsets)
-    trace = Trace(step_offsets, starts, ends, lengths, batch.copied[options.records["row"][chosen]])
+    features = feature_values(batch, paths, row_of_items(offsets), count)
     return NbestLists(paths.sentence_offsets, target, paths.scores[:count], features, trace)
 
 
+def feature_values(batch: OptionBatch, paths: Paths, groups: np.ndarray, count: int) -> np.ndarray:
+    """[count, features]: the values of the paths' phrases, summed by the group of each."""
+    values, starts = np.zeros((count, len(batch.weights))), batch.start_states()
+    _score_paths(batch.options, batch.features, starts, starts.copy(), paths, groups, values)
+    return values
+
+
 @kernel
-def _read_phrases(
+def _score_paths(
     options: Options,
-    context: ContextScorer,
-    paths: Paths,
-    offsets: np.ndarray,
+    features: tuple[Weighted, ...],
     starts: np.ndarray,
-    ends: np.ndarray,
-    tokens: np.ndarray,
-    token_offsets: np.ndarray,
-    features: np.ndarray,
+    states: np.ndarray,
+    paths: Paths,
+    groups: np.ndarray,
+    values: np.ndarray,
 ) -> None:
-    written = 0
-    for sentence in range(len(offsets) - 1):
-        first_span = options.sentence_spans[sentence]
-        first, last = offsets[sentence], offsets[sentence + 1] - 1
-        for path in range(paths.sentence_offsets[sentence], paths.sentence_offsets[sentence + 1]):
-            start, end, history = -1, 0, FIRST_HISTORY
-            for phrase in range(paths.offsets[path], paths.offsets[path + 1]):
-                span = options.spans[first_span + paths.span[phrase]]
-                option = options.records[paths.option[phrase]]
-                for column in range(features.shape[1]):
-                    if not REORDERING <= column < TABLE:
-                        features[path, column] += options.features[option.row, column]
-                column = REORDERING + orientation_of(start, end, span.start, span.end)
-                features[path, column] += options.features[option.row, column]
-                if phrase > paths.offsets[path]:
-                    earlier = options.records[paths.option[phrase - 1]].row
-                    features[path, column + NEXT] += options.features[earlier, column + NEXT]
-                features[path, DISTORTION] -= abs(span.start - end)
-                starts[phrase], ends[phrase] = start, end = span.start, span.end
-                if len(context.slots):
-                    score, history = score_option(context, option, first + start, last, history)
-                    features[path, NETWORK] += score
-                for place in range(option.first_token, option.end_token):
-                    tokens[written], written = options.tokens[place], written + 1
-            token_offsets[path + 1] = written
-
-
-@kernel
-def _score_tokens(
-    scorers: tuple[Scorer, ...], tokens: np.ndarray, offsets: np.ndarray, features: np.ndarray
-) -> None:
-    for scorer in scorers:
-        for path in range(len(features)):
-            state = scorer.start
-            for place in range(offsets[path], offsets[path + 1]):
-                state = _note(scorer, step(scorer, state, tokens[place]), features, path)
-            if offsets[path + 1] > offsets[path]:
-                _note(scorer, last_step(scorer, state), features, path)
+    for number in range(len(paths.sentence_offsets) - 1):
+        sentence = sentence_of(options, number)
+        for path in range(paths.sentence_offsets[number], paths.sentence_offsets[number + 1]):
+            first, end = paths.offsets[path], paths.offsets[path + 1]
+            previous_start, previous_end, previous_row = -1, 0, -1
+            for step in range(first, end):
+                span, choice = options.spans[paths.span[step]], paths.option[step]
+                row, vector = options.records[choice].row, values[groups[step]]
+                jump, way = placement(previous_start, previous_end, span.start, span.end)
+                _add_stateless(options.features, previous_row, row, jump, way, vector)
+                phrase = place_phrase(options, sentence, span, choice, step == end - 1)
+                score_phrase(features, phrase, starts if step == first else states, states, vector)
+                previous_start, previous_end, previous_row = span.start, span.end, row
 
 
 @inline
-def _note(scorer: Scorer, taken: Step, features: np.ndarray, path: int) -> int:
-    features[path, scorer.column] += taken.log_probability
-    if scorer.whole_words:
-        features[path, scorer.column + 1] += taken.words
-        features[path, scorer.column + 2] += taken.nonwords
-    return taken.state
+def _add_stateless(
+    table: np.ndarray, previous: int, row: int, jump: int, orientation: int, vector: np.ndarray
+) -> None:
+    for column in range(len(vector)):
+        if column == REORDERING + orientation or not REORDERING <= column < TABLE:
+            vector[column] += table[row, column]
+    if previous >= 0:
+        vector[REORDERING + NEXT + orientation] += table[previous, REORDERING + NEXT + orientation]
+    vector[DISTORTION] -= jump

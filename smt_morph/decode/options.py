@@ -5,27 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.context.scorer import ContextScorer, context_scorer, no_context
 from smt_morph.corpus.text import Corpus, Vocabulary
+from smt_morph.decode.context_model import rank_in_context
+from smt_morph.decode.features import CONTEXT
+from smt_morph.decode.language_model import TokenAutomaton
 from smt_morph.decode.lookup import Matches, best_entries, find_matches
-from smt_morph.decode.model import (
-    COPIED,
-    COPY_PENALTY,
-    NETWORK,
-    PHRASES,
-    PRIOR,
-    REORDERING,
-    TABLE,
-    TOKENS,
-    Model,
-)
-from smt_morph.decode.placing import place_options
-from smt_morph.decode.records import OPTION, SETTLED, SPAN, Options, set_ceiling
-from smt_morph.decode.scorers import Scorer, isolated_state, step, weigh
+from smt_morph.decode.model import COPIED, COPY_PENALTY, PHRASES, REORDERING, TABLE, TOKENS, Model
+from smt_morph.decode.records import OPTION, SPAN, BatchText, Options, set_ceiling
+from smt_morph.decode.scoring import Weighted
 from smt_morph.decode.settings import SearchSettings
 from smt_morph.phrases.table import NEXT, Entries, PhraseTable
 from smt_morph.support.hashing import combine
-from smt_morph.support.jit import inline, kernel
+from smt_morph.support.jit import kernel
 from smt_morph.support.ragged import offsets_of, row_of_items, spans
 
 TYPICAL_PRIOR = -2.5
@@ -33,14 +24,17 @@ TYPICAL_PRIOR = -2.5
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class OptionBatch:
+    text: BatchText
     options: Options
-    scorers: tuple[Scorer, ...]
-    context: ContextScorer
-    target_tokens: list[str]
-    """The table's target tokens, and after them those that only this batch has."""
+    weights: np.ndarray
+    features: tuple[Weighted, ...]
+    """The stateful ones."""
     copied: np.ndarray
     """For each row of the options' features, whether it leaves its source untranslated."""
+
+    def start_states(self) -> np.ndarray:
+        return np.array([feature.scorer.start for feature in self.features], np.int64)
 
 
 class _Found(NamedTuple):
@@ -53,16 +47,15 @@ class _Found(NamedTuple):
     tokens: np.ndarray
     features: np.ndarray
     anchors: np.ndarray
-    """For each token, the source token that it translates, counted from the start of the span."""
 
 
 def collect_options(
     model: Model,
-    sentences: Corpus,
-    supplement: PhraseTable | None,
     weights: np.ndarray,
+    sentences: Corpus,
     settings: SearchSettings,
-) -> Batch:
+    supplement: PhraseTable | None = None,
+) -> OptionBatch:
     """Options from the model's table, from a `supplement` with the same scores, and by copying
     the tokens that neither can translate alone."""
     copies = model.copies(sentences.vocabulary)
@@ -70,7 +63,7 @@ def collect_options(
     known = model.table.target_vocabulary
     wanted = [*copies, *(supplement.target_vocabulary.words if supplement else [])]
     new_tokens = Vocabulary.of(dict.fromkeys(t for t in wanted if t not in known.index))
-    scorers = model.scorers(weights, new_tokens)
+    automata = model.automata(weights, new_tokens)
 
     def number(tokens: list[str]) -> np.ndarray:
         ids = known.ids(tokens)
@@ -82,18 +75,29 @@ def collect_options(
         if table is supplement:
             pool = number(table.target_vocabulary.words)[entries.target_pool]
             entries = entries._replace(target_pool=pool)
-        found.append(_look_up(model, table, entries, sentences, weights, scorers, settings))
+        found.append(_look_up(model, table, entries, sentences, weights, automata, settings))
     found.append(_copy_the_rest(found, number(copies)[sentences.tokens], len(weights)))
-    options = _assemble(found, sentences.offsets, weights, scorers)
+    offsets = offsets_of(np.concatenate([part.lengths for part in found]))
+    text = BatchText(
+        sentences,
+        known.words + new_tokens.words,
+        automata[0].spelling,
+        automata,
+        np.concatenate([part.tokens for part in found], dtype=np.int32),
+        offsets,
+        np.concatenate([part.anchors for part in found]),
+        np.zeros(len(offsets) - 1),
+    )
+    stateful = {
+        name: Weighted(scorer(text), model.columns[name].start, weights[model.columns[name]].copy())
+        for name, _, scorer in model.features
+        if scorer
+    }
+    options = _assemble(found, text, weights)
+    if CONTEXT in stateful:
+        options = rank_in_context(options, stateful[CONTEXT], settings.table_limit)
     copied = np.count_nonzero(options.features[:, model.copy_columns()], axis=1) > 0
-    target_tokens, context = known.words + new_tokens.words, no_context()
-    if model.context and len(options.tokens):
-        anchors, weight = np.concatenate([part.anchors for part in found]), float(weights[NETWORK])
-        context = context_scorer(
-            model.context, sentences, target_tokens, options.tokens, anchors, weight
-        )
-        options = place_options(options, context, sentences.offsets, settings.table_limit)
-    return Batch(options, scorers, context, target_tokens, copied)
+    return OptionBatch(text, options, weights, tuple(stateful.values()), copied)
 
 
 def _look_up(
@@ -102,27 +106,28 @@ def _look_up(
     entries: Entries,
     sentences: Corpus,
     weights: np.ndarray,
-    scorers: tuple[Scorer, ...],
+    automata: tuple[TokenAutomaton, ...],
     settings: SearchSettings,
 ) -> _Found:
     matches = find_matches(table, sentences)
     nodes, phrase = np.unique(matches.node, return_inverse=True)
-    chosen, offsets = best_entries(table.trie, entries, nodes, weights, scorers, settings)
+    chosen, offsets = best_entries(table.trie, entries, nodes, weights, automata, settings)
     lengths = entries.target_length[chosen].astype(np.int64)
     positions, token_offsets = spans(entries.target_start[chosen], lengths)
     features = np.zeros((len(chosen), len(weights)), np.float32)
     features[:, REORDERING:TABLE] = entries.reordering[entries.reordering_row[chosen]]
     features[:, TABLE : TABLE + len(table.score_names)] = entries.scores[chosen]
     tokens, anchors = entries.target_pool[positions], np.zeros(len(positions), np.int32)
+    prior = model.columns[CONTEXT].start if model.context else None
     if model.context and table is model.table and table.evidence:
         option, widths = row_of_items(token_offsets), np.empty(len(nodes), np.int64)
         widths[phrase] = matches.length
-        features[:, PRIOR] = np.bincount(option, model.context.log_priors[positions], len(chosen))
+        features[:, prior] = np.bincount(option, model.context.log_priors[positions], len(chosen))
         anchors = model.context.anchors[positions] - table.evidence.source_start[chosen][option]
         # An unlinked last token leans on the source token after the phrase.
         anchors = np.clip(anchors, 0, widths[row_of_items(offsets)][option])
     elif model.context:
-        features[:, PRIOR] = TYPICAL_PRIOR * lengths
+        features[:, prior] = TYPICAL_PRIOR * lengths
     return _Found(matches, phrase, offsets, lengths, tokens, features, anchors)
 
 
@@ -139,10 +144,9 @@ def _copy_the_rest(found: list[_Found], copies: np.ndarray, width: int) -> _Foun
     )
 
 
-def _assemble(
-    found: list[_Found], offsets: np.ndarray, weights: np.ndarray, scorers: tuple[Scorer, ...]
-) -> Options:
+def _assemble(found: list[_Found], text: BatchText, weights: np.ndarray) -> Options:
     starts, lengths, first_options, end_options, options_before = [], [], [], [], 0
+    offsets = text.sentences.offsets
     for part in found:
         starts.append(part.matches.start)
         lengths.append(part.matches.length)
@@ -158,20 +162,19 @@ def _assemble(
     found_spans["end_option"] = np.concatenate(end_options)
     order = np.argsort((sentence << 40) | (length << 32) | start, kind="stable")
 
-    token_offsets = offsets_of(np.concatenate([part.lengths for part in found]))
     features = np.concatenate([part.features for part in found])
-    features[:, TOKENS], features[:, PHRASES] = -np.diff(token_offsets), 1
+    features[:, TOKENS], features[:, PHRASES] = -np.diff(text.offsets), 1
     options = Options(
         found_spans[order],
         offsets_of(np.bincount(sentence, minlength=len(offsets) - 1)),
+        offsets,
         np.empty(len(features), OPTION),
-        np.concatenate([part.tokens for part in found], dtype=np.int32),
-        np.empty((token_offsets[-1], len(scorers)), SETTLED),
+        text.tokens,
         features,
     )
     last_of_span = np.zeros(len(features), np.bool_)
     last_of_span[found_spans["end_option"] - 1] = True
-    _score_options(options, token_offsets, last_of_span, weights, scorers)
+    _score_options(options, text.offsets, last_of_span, weights, text.estimates)
     return options
 
 
@@ -181,7 +184,7 @@ def _score_options(
     token_offsets: np.ndarray,
     last_of_span: np.ndarray,
     weights: np.ndarray,
-    scorers: tuple[Scorer, ...],
+    estimates: np.ndarray,
 ) -> None:
     for number in range(len(options.records) - 1, -1, -1):
         option, features = options.records[number], options.features[number]
@@ -192,25 +195,9 @@ def _score_options(
                 option.reordering[column - REORDERING] = weights[column] * features[column]
             else:
                 option.score += weights[column] * features[column]
-        estimate = option.score
-        for model, scorer in enumerate(scorers):
-            estimate += _settle(options, option.first_token, option.end_token, model, scorer)
-        option.estimate = estimate
+        option.estimate = option.score + estimates[number]
         for orientation in range(NEXT):
             towards_next = option.reordering[NEXT + orientation]
             option.next_key = combine(option.next_key, np.int64(towards_next * 2.0**40))  # type: ignore[arg-type]
             option.next_best = max(option.next_best, towards_next)
         set_ceiling(options.records, number, last_of_span[number])
-
-
-@inline
-def _settle(options: Options, first: int, end: int, model: int, scorer: Scorer) -> float:
-    """Score an option's tokens out of context, noting each state on the way."""
-    total, state = 0.0, isolated_state(scorer, options.tokens[first])
-    for place in range(first, end):
-        taken = step(scorer, state, options.tokens[place])
-        total, state = total + weigh(scorer, taken), taken.state
-        options.settled[place, model].state, options.settled[place, model].rest = state, -total
-    for place in range(first, end):
-        options.settled[place, model].rest += total
-    return total

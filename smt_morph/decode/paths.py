@@ -1,6 +1,6 @@
-"""The best paths through a lattice that spell different sentences.
+"""The best paths through a search graph that spell different sentences.
 
-An A* search runs from the end to the start, and the lattice's own scores are a perfect heuristic.
+An A* search runs from the end to the start, and the graph's own scores are a perfect heuristic.
 A path is dropped as soon as a better one has reached the same hypothesis with the same words after
 it, so the many derivations of one sentence cost almost nothing.
 """
@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.decode.lattice import Lattice
+from smt_morph.decode.lattice import SearchGraph
 from smt_morph.decode.records import Options
-from smt_morph.decode.spelling import BASE, SPACE
 from smt_morph.support.hashing import EMPTY, combine, find_slot, table_size
 from smt_morph.support.heap import HEAP, pop, push
 from smt_morph.support.jit import inline, routine
+from smt_morph.support.strings import BASE, composed, prepended
+
+SPACE = ord(" ")
 
 TAIL = np.dtype(
     [
@@ -43,43 +45,42 @@ class Paths(NamedTuple):
     offsets: np.ndarray
     span: np.ndarray
     option: np.ndarray
+    outcomes: np.ndarray  # how each sentence's search ended
 
 
-def allocate(lengths: np.ndarray, beam: int, wanted: int) -> tuple[Tails, Paths]:
-    room = beam + (8 * wanted + 2) * (int(lengths.max(initial=0)) + 1)
-    tails = Tails(
-        np.empty(room, TAIL),
-        np.empty(room, HEAP),
-        np.full(table_size(room), EMPTY, np.int64),
-        np.empty(room, np.int64),
-    )
+def empty_tails(room: int) -> Tails:
+    seen = np.full(table_size(room), EMPTY, np.int64)
+    return Tails(np.empty(room, TAIL), np.empty(room, HEAP), seen, np.empty(room, np.int64))
+
+
+def empty_paths(lengths: np.ndarray, wanted: int) -> Paths:
     count, steps = len(lengths) * wanted, int(lengths.sum()) * wanted
-    paths = Paths(
+    return Paths(
         np.zeros(len(lengths) + 1, np.int64),
         np.empty(count),
         np.zeros(count + 1, np.int64),
         np.empty(steps, np.int32),
         np.empty(steps, np.int32),
+        np.zeros(len(lengths), np.int8),
     )
-    return tails, paths
 
 
 @routine
 def add_best_paths(
-    lattice: Lattice,
-    length: int,
+    graph: SearchGraph,
     options: Options,
     spelling: np.ndarray,
     wanted: int,
     tails: Tails,
     paths: Paths,
-    count: int,
-) -> int:
-    """Append up to `wanted` paths to the `count` in `paths`, and return the new count."""
-    made = queued = seen = 0
-    for complete in range(lattice.stack_offsets[length], lattice.stack_offsets[length + 1]):
-        _set_tail(tails, made, complete, lattice.hypotheses[complete].first_arc, -1, 0, 1)
-        queued = push(tails.queue, queued, lattice.hypotheses[complete].score, made)
+    sentence: int,
+) -> bool:
+    """Give a sentence up to `wanted` paths. False if `tails` has too little room."""
+    length = options.sentence_offsets[sentence + 1] - options.sentence_offsets[sentence]
+    count, made, queued, seen = paths.sentence_offsets[sentence], 0, 0, 0
+    for complete in range(graph.stack_offsets[length], graph.stack_offsets[length + 1]):
+        _set_tail(tails, made, complete, graph.hypotheses[complete].first_arc, -1, 0, 1)
+        queued = push(tails.queue, queued, graph.hypotheses[complete].score, made)
         made += 1
     enough = count + wanted
     while queued and count < enough and made + 2 * length <= len(tails.records):
@@ -87,12 +88,12 @@ def add_best_paths(
         number, queued = pop(tails.queue, queued)
         while True:
             tail = tails.records[number]
-            arc = lattice.arcs[tail.arc]
-            if tail.arc + 1 < lattice.hypotheses[tail.hypothesis].end_arc:
+            arc = graph.arcs[tail.arc]
+            if tail.arc + 1 < graph.hypotheses[tail.hypothesis].end_arc:
                 _set_tail(
                     tails, made, tail.hypothesis, tail.arc + 1, tail.rest, tail.text, tail.power
                 )
-                loss = arc.score - lattice.arcs[tail.arc + 1].score
+                loss = arc.score - graph.arcs[tail.arc + 1].score
                 queued, made = push(tails.queue, queued, score - loss, made), made + 1
             text, power = _prepend(options, arc.option, spelling, tail.text, tail.power)
             key = combine(text, arc.previous)
@@ -101,15 +102,16 @@ def add_best_paths(
                 break
             tails.seen[slot], tails.seen_slots[seen], seen = key, slot, seen + 1
             if arc.previous == 0:
-                _write_path(lattice, tails, number, score, paths, count)
+                _write_path(graph, tails, number, score, paths, count)
                 count += 1
                 break
-            best_arc = lattice.hypotheses[arc.previous].first_arc
+            best_arc = graph.hypotheses[arc.previous].first_arc
             _set_tail(tails, made, arc.previous, best_arc, number, text, power)
             number, made = made, made + 1
     for slot in tails.seen_slots[:seen]:
         tails.seen[slot] = EMPTY
-    return count
+    paths.sentence_offsets[sentence + 1] = count
+    return count == enough or not queued
 
 
 @inline
@@ -128,18 +130,18 @@ def _prepend(
     for place in range(option.end_token - 1, option.first_token - 1, -1):
         token = spelling[options.tokens[place]]
         if token.ends_word and text:
-            text, power = SPACE * power + text, power * BASE
-        text, power = token.value * power + text, power * token.power
+            text, power = composed(text, power, prepended(SPACE, 0)), power * BASE
+        text, power = composed(text, power, token.value), power * token.power
     return text, power
 
 
 @inline
 def _write_path(
-    lattice: Lattice, tails: Tails, tail: int, score: float, paths: Paths, number: int
+    graph: SearchGraph, tails: Tails, tail: int, score: float, paths: Paths, number: int
 ) -> None:
     place = paths.offsets[number]
     while tail >= 0:
-        arc = lattice.arcs[tails.records[tail].arc]
+        arc = graph.arcs[tails.records[tail].arc]
         paths.span[place], paths.option[place] = arc.span, arc.option
         tail, place = tails.records[tail].rest, place + 1
     paths.scores[number], paths.offsets[number + 1] = score, place

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.decode.spelling import LINE_FEED, add_byte
+from smt_morph.decode.spelling import LINE_FEED
 from smt_morph.ngram.model import EMPTY_CONTEXT, UNKNOWN, NgramIndex, NgramModel, advance
 from smt_morph.support.hashing import IntTable, int_table, intern, lookup
 from smt_morph.support.jit import inline, kernel
+from smt_morph.support.strings import prepended
 
-PREFIX = np.dtype([("text", np.int64), ("word", np.int32), ("promise", np.float32)])
+PREFIX = np.dtype([("text", np.int64), ("word", np.int32), ("look_ahead", np.float32)])
 """A beginning's hash, the model's id for it as a whole word, and the greatest unigram
 log-probability of a word that begins so."""
 
@@ -41,19 +42,19 @@ def find_prefix(prefixes: Prefixes, text: int) -> int:
 def _add_words(prefixes: Prefixes, text: np.ndarray, words: np.ndarray, index: NgramIndex) -> None:
     records = prefixes.records
     records[NO_WORD].word = UNKNOWN
-    records[NO_WORD].promise = advance(index, EMPTY_CONTEXT, UNKNOWN)[0]
+    records[NO_WORD].look_ahead = advance(index, EMPTY_CONTEXT, UNKNOWN)[0]
     count, place = MID_WORD + 1, 0
     for word in words:
         unigram = advance(index, EMPTY_CONTEXT, word)[0]
         beginning, prefix = 0, NO_WORD
         while text[place] != LINE_FEED:
-            beginning = add_byte(beginning, np.int64(text[place]))  # type: ignore[arg-type]
+            beginning = prepended(np.int64(text[place]), beginning)  # type: ignore[arg-type]
             prefix = intern(prefixes.numbers, beginning, count)
             record = records[prefix]
             if prefix == count:
-                record.text, record.word, record.promise = beginning, UNKNOWN, unigram
+                record.text, record.word, record.look_ahead = beginning, UNKNOWN, unigram
                 count += 1
-            record.promise = max(record.promise, unigram)
+            record.look_ahead = max(record.look_ahead, unigram)
             place += 1
         records[prefix].word = word
         place += 1

@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from smt_morph.corpus.text import Corpus
+from smt_morph.decode.language_model import TokenAutomaton
+from smt_morph.decode.scoring import PlacedPhrase
 from smt_morph.phrases.table import NEXT
 from smt_morph.support.jit import inline
 
@@ -12,9 +15,9 @@ SPAN = np.dtype(
 )
 OPTION = np.dtype(
     [
-        ("score", np.float64),  # of the features that need no context
+        ("score", np.float64),  # of the stateless features
         ("next_key", np.int64),  # equal for options that reorder the next phrase alike
-        ("estimate", np.float32),  # with the language models out of context
+        ("estimate", np.float32),  # with the stateful features out of context
         ("first_token", np.int32),
         ("end_token", np.int32),
         ("row", np.int32),  # in `features`
@@ -24,19 +27,56 @@ OPTION = np.dtype(
     ],
     align=True,
 )
-SETTLED = np.dtype([("state", np.int64), ("rest", np.float64)])
-"""A language model's state after a token of an option out of context, and its score of the rest.
-Once the search reaches the same state in context, the rest needs no look-up."""
 
 
 class Options(NamedTuple):
     spans: np.ndarray
     """Sorted by sentence, length and start. Spans of the same phrase may share their options."""
     sentence_spans: np.ndarray
+    sentence_offsets: np.ndarray  # in source tokens
     records: np.ndarray
     tokens: np.ndarray
-    settled: np.ndarray  # [tokens, language models]
     features: np.ndarray  # [options, features]; the reordering columns hold all six scores
+
+
+class BatchText(NamedTuple):
+    """What a stateful feature may read to make its scorer."""
+
+    sentences: Corpus
+    target_tokens: list[str]
+    """The table's, and after them those that only this batch has."""
+    spelling: np.ndarray
+    language_models: tuple[TokenAutomaton, ...]
+    tokens: np.ndarray
+    """Option `n` has those from `offsets[n]` to the next, as numbers of `target_tokens`."""
+    offsets: np.ndarray
+    anchors: np.ndarray
+    """For each of `tokens`, the source token that it translates, from the start of the span."""
+    estimates: np.ndarray
+    """A feature may add its weighted score of each option out of context, to guide the pruning."""
+
+
+class SourceSentence(NamedTuple):
+    first_span: int
+    end_span: int
+    offset: int
+    length: int
+
+
+@inline
+def sentence_of(options: Options, number: int) -> SourceSentence:
+    spans, tokens = options.sentence_spans, options.sentence_offsets
+    length = tokens[number + 1] - tokens[number]
+    return SourceSentence(spans[number], spans[number + 1], tokens[number], length)
+
+
+@inline
+def place_phrase(
+    options: Options, sentence: SourceSentence, span: np.void, choice: int, is_last: bool
+) -> PlacedPhrase:
+    option, offset = options.records[choice], sentence.offset
+    source = offset + span["start"], offset + span["end"], offset + sentence.length
+    return PlacedPhrase(option.first_token, option.end_token, *source, is_last)
 
 
 @inline

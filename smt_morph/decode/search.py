@@ -9,75 +9,78 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.context.scorer import FIRST_HISTORY, ContextScorer, score_option
-from smt_morph.decode.coverage import cover, fill_future, future_score, orientation_of, span_bits
-from smt_morph.decode.lattice import NO_OPTION, Lattice, Sentence, Stack
-from smt_morph.decode.records import Options
-from smt_morph.decode.scorers import Scorer, last_step, step, weigh
+from smt_morph.decode.coverage import cover, fill_future, future_score, placement, span_bits
+from smt_morph.decode.lattice import NO_OPTION, Agenda, SearchGraph
+from smt_morph.decode.records import Options, SourceSentence, place_phrase
+from smt_morph.decode.scoring import Weighted, score_phrase
+from smt_morph.decode.stack import Fill, Stack, add_arc, close_stack
 from smt_morph.phrases.table import DISCONTINUOUS, MONOTONE, NEXT, SWAP
-from smt_morph.support.hashing import EMPTY, combine, find_slot, pack
-from smt_morph.support.heap import heapify, keep_best, pop
+from smt_morph.support.hashing import combine, pack
+from smt_morph.support.heap import heapify, pop
 from smt_morph.support.jit import inline, routine
 
+EXHAUSTIVE, BEAM_FILLED, POP_LIMIT_REACHED, OUT_OF_ROOM = range(4)
+"""How a sentence's search ended. After the last it must be repeated with larger buffers."""
 
-class Rules(NamedTuple):
+
+class SearchRules(NamedTuple):
     distortion_limit: int
     distortion_weight: float
-    optimism: float
-    """How much better than out of context the language models are assumed to score an option."""
+    slack: float
+    """How much better than out of context the stateful features are assumed to score an option."""
+    pop_limited: bool
+    """Whether a stack's room for arcs is the pop limit, which prunes as in cube pruning."""
     all_arcs: bool
     """Whether to keep recombined arcs, which only n-best lists need."""
 
 
+class BeamSearch(NamedTuple):
+    options: Options
+    features: tuple[Weighted, ...]
+    rules: SearchRules
+    graph: SearchGraph
+    stack: Stack
+    agenda: Agenda
+
+
 @routine
-def search(
-    options: Options,
-    spans: np.ndarray,
-    offset: int,
-    length: int,
-    scorers: tuple[Scorer, ...],
-    context: ContextScorer,
-    rules: Rules,
-    lattice: Lattice,
-    stack: Stack,
-    sentence: Sentence,
-) -> None:
-    """Fill `lattice` for the sentence that starts at `offset` in its batch."""
-    first = lattice.hypotheses[0]
-    first.score, first.gap, first.window, first.option = 0.0, 0, 0, NO_OPTION
-    first.start, first.end, first.first_arc, first.end_arc = -1, 0, 0, 0
-    for model, scorer in enumerate(scorers):
-        lattice.states[0, model] = scorer.start
-    lattice.states[0, len(scorers)] = FIRST_HISTORY
-    lattice.stack_offsets[0], lattice.stack_offsets[1] = 0, 1
-    fill_future(sentence.future, options, spans, length)
-    longest = _index_spans(sentence.first_span, spans, length)
-    for covered in range(1, length + 1):
+def fill_graph(search: BeamSearch, sentence: SourceSentence) -> int:
+    options, _, rules, graph, stack, agenda = search
+    spans = options.spans[sentence.first_span : sentence.end_span]
+    fill_future(agenda.future, options, spans, sentence.length)
+    longest = _index_spans(agenda.first_span, options.spans, sentence)
+    outcome = EXHAUSTIVE
+    for covered in range(1, sentence.length + 1):
         edges = 0
         for width in range(1, min(longest, covered) + 1):
-            for previous in range(
-                lattice.stack_offsets[covered - width], lattice.stack_offsets[covered - width + 1]
-            ):
-                edges = _add_edges(
-                    options, spans, length, rules, lattice, sentence, previous, width, edges
-                )
-        size = _expand(
-            options, spans, offset, length, scorers, context, rules, lattice, stack, sentence, edges
-        )
-        _keep_best(stack, size, lattice, covered, rules.all_arcs)
+            earlier = covered - width
+            for previous in range(graph.stack_offsets[earlier], graph.stack_offsets[earlier + 1]):
+                edges = _add_edges(options, rules, graph, agenda, sentence, previous, width, edges)
+        if edges == len(agenda.edges):
+            return OUT_OF_ROOM
+        heapify(agenda.queue, edges)
+        fill = Fill(0, 0, 0, -np.inf)
+        while edges and agenda.queue[0].key + rules.slack > fill.threshold:
+            number, edges = pop(agenda.queue, edges)
+            fill = _try_options(search, sentence, agenda.edges[number], fill)
+            if fill.arcs == len(stack.arcs):
+                if not rules.pop_limited:
+                    return OUT_OF_ROOM
+                outcome, edges = POP_LIMIT_REACHED, 0
+        if fill.in_beam == len(stack.worst):
+            outcome = max(outcome, BEAM_FILLED)
+        close_stack(stack, fill.hypotheses, graph, covered, rules.all_arcs)
+    return outcome
 
 
 @inline
-def _index_spans(first_span: np.ndarray, spans: np.ndarray, length: int) -> int:
-    longest, span = spans[-1].end - spans[-1].start, 0
+def _index_spans(first_span: np.ndarray, spans: np.ndarray, sentence: SourceSentence) -> int:
+    span, last = sentence.first_span, sentence.end_span - 1
+    longest = spans[last].end - spans[last].start
     for width in range(1, longest + 1):
-        for start in range(length + 1):
+        for start in range(sentence.length + 1):
             first_span[width, start] = span
-            while (
-                span < len(spans)
-                and spans[span].start == start
-                and spans[span].end == start + width
-            ):
+            while span <= last and spans[span].start == start and spans[span].end == start + width:
                 span += 1
     return longest
 
@@ -85,114 +88,68 @@ def _index_spans(first_span: np.ndarray, spans: np.ndarray, length: int) -> int:
 @inline
 def _add_edges(
     options: Options,
-    spans: np.ndarray,
-    length: int,
-    rules: Rules,
-    lattice: Lattice,
-    sentence: Sentence,
+    rules: SearchRules,
+    graph: SearchGraph,
+    agenda: Agenda,
+    sentence: SourceSentence,
     previous: int,
     width: int,
     count: int,
 ) -> int:
     """Queue the spans of one width that a hypothesis may translate next."""
-    hypothesis = lattice.hypotheses[previous]
+    hypothesis, spans = graph.hypotheses[previous], options.spans
     gap = hypothesis.gap
-    for span in range(sentence.first_span[width, gap], sentence.first_span[width, length]):
+    for span in range(agenda.first_span[width, gap], agenda.first_span[width, sentence.length]):
         start, end = spans[span].start, spans[span].end
         # As in Moses, a phrase is allowed only if the jump back to the gap would be too.
-        if (start != gap and end - gap > rules.distortion_limit) or count == len(sentence.edges):
+        if (start != gap and end - gap > rules.distortion_limit) or count == len(agenda.edges):
             break
-        jump = abs(start - hypothesis.end)
+        jump, orientation = placement(hypothesis.start, hypothesis.end, start, end)
         if hypothesis.window & span_bits(gap, start, end) or jump > rules.distortion_limit:
             continue
-        edge = sentence.edges[count]
-        edge.previous, edge.span = previous, span
+        edge = agenda.edges[count]
+        edge.previous, edge.span, edge.orientation = previous, span, orientation
         edge.gap, edge.window = cover(gap, hypothesis.window, start, end)
-        edge.orientation = orientation_of(hypothesis.start, hypothesis.end, start, end)
         edge.score = hypothesis.score - rules.distortion_weight * jump
         if hypothesis.option != NO_OPTION:
-            edge.score += options.records[hypothesis.option].reordering[NEXT + edge.orientation]
-        edge.future = future_score(sentence.future, edge.gap, edge.window)
-        if edge.gap < length:  # the jump to the gap is owed (Moore and Quirk 2007)
+            edge.score += options.records[hypothesis.option].reordering[NEXT + orientation]
+        edge.future = future_score(agenda.future, edge.gap, edge.window)
+        if edge.gap < sentence.length:  # the jump to the gap is owed (Moore and Quirk 2007)
             edge.future -= rules.distortion_weight * abs(end - edge.gap)
-        ceiling = options.records[spans[span].first_option].ceiling[edge.orientation]
-        sentence.queue[count].key = edge.score + edge.future + ceiling
-        sentence.queue[count].item = count
+        ceiling = options.records[spans[span].first_option].ceiling[orientation]
+        agenda.queue[count].key, agenda.queue[count].item = (
+            edge.score + edge.future + ceiling,
+            count,
+        )
         count += 1
     return count
 
 
 @inline
-def _expand(
-    options: Options,
-    spans: np.ndarray,
-    offset: int,
-    length: int,
-    scorers: tuple[Scorer, ...],
-    context: ContextScorer,
-    rules: Rules,
-    lattice: Lattice,
-    stack: Stack,
-    sentence: Sentence,
-    edges: int,
-) -> int:
-    """Try the options of the queued edges, and return the number of hypotheses in the stack."""
-    heapify(sentence.queue, edges)
-    size, arcs, in_beam, threshold = 0, 0, 0, -np.inf
-    while edges and sentence.queue[0].key + rules.optimism > threshold:
-        number, edges = pop(sentence.queue, edges)
-        edge = sentence.edges[number]
-        span, complete = spans[edge.span], edge.gap == length
-        hope = edge.score + edge.future + rules.optimism
-        # Only a phrase that leaves a gap behind can be swapped with the next one.
-        swappable = edge.gap < span.start
-        coverage = combine(edge.window, pack(edge.gap, span.end))
-        coverage = combine(coverage, span.start if swappable else -1)
-        for choice in range(span.first_option, span.end_option):
-            option = options.records[choice]
-            if hope + option.ceiling[edge.orientation] <= threshold:
+def _try_options(search: BeamSearch, sentence: SourceSentence, edge: np.record, fill: Fill) -> Fill:
+    """Score the options of an edge that may enter the beam, and add those that do."""
+    options, features, rules, graph, stack, _ = search
+    span, complete = options.spans[edge.span], edge.gap == sentence.length
+    bound, before = edge.score + edge.future + rules.slack, graph.states[edge.previous]
+    for choice in range(span.first_option, span.end_option):
+        option = options.records[choice]
+        if bound + option.ceiling[edge.orientation] <= fill.threshold:
+            break
+        reordering = option.reordering[edge.orientation]
+        owed = 0.0 if complete else _next_reordering(option.reordering, edge.gap, span.end)
+        if bound + option.estimate + reordering + owed <= fill.threshold:
+            continue
+        phrase = place_phrase(options, sentence, span, choice, complete)
+        after = stack.states[fill.hypotheses]
+        score = edge.score + option.score + reordering
+        score += score_phrase(features, phrase, before, after, None)
+        ranking = score + edge.future + owed
+        if ranking > fill.threshold:
+            key = _recombination_key(edge, span, option, after)
+            fill = add_arc(stack, fill, key, edge, span, choice, score, ranking)
+            if fill.arcs == len(stack.arcs):
                 break
-            reordering = option.reordering[edge.orientation]
-            owed = 0.0 if complete else _next_reordering(option.reordering, edge.gap, span.end)
-            if hope + option.estimate + reordering + owed <= threshold:
-                continue
-            score, key = edge.score + option.score + reordering, coverage ^ option.next_key
-            for model, scorer in enumerate(scorers):
-                state = lattice.states[edge.previous, model]
-                gain, state = _score_in_context(options, choice, model, scorer, state)
-                if complete:
-                    gain += weigh(scorer, last_step(scorer, state))
-                score, key = score + gain, combine(key, state)
-                stack.states[size, model] = state
-            if len(context.slots):
-                start, last = offset + span.start, offset + length - 1
-                history = lattice.states[edge.previous, len(scorers)]
-                gain, history = score_option(context, option, start, last, history)
-                score, key = score + context.weight * gain, combine(key, history)
-                stack.states[size, len(scorers)] = history
-            ranking = score + edge.future + owed
-            if ranking <= threshold:
-                continue
-            slot = find_slot(stack.recombination.keys, key)
-            if stack.recombination.keys[slot] == EMPTY:
-                stack.recombination.keys[slot], stack.recombination.values[slot] = key, size
-                new = stack.hypotheses[size]
-                new.score, new.gap, new.window, new.first_arc = -np.inf, edge.gap, edge.window, -1
-                stack.slots[size], size = slot, size + 1
-                in_beam = keep_best(stack.worst, in_beam, ranking, slot)
-                if in_beam == len(stack.worst):
-                    threshold = -stack.worst[0].key
-            entered = stack.recombination.values[slot]
-            hypothesis, arc = stack.hypotheses[entered], stack.arcs[arcs]
-            if score > hypothesis.score:
-                hypothesis.score, hypothesis.option = score, choice
-                hypothesis.start, hypothesis.end = span.start, span.end
-                stack.ranking[entered].key, stack.ranking[entered].item = ranking, entered
-            arc.score, arc.previous, arc.span, arc.option = score, edge.previous, edge.span, choice
-            arc.rival, hypothesis.first_arc, arcs = hypothesis.first_arc, arcs, arcs + 1
-            if arcs == len(stack.arcs):
-                return size
-    return size
+    return fill
 
 
 @inline
@@ -204,41 +161,13 @@ def _next_reordering(reordering: np.ndarray, gap: int, end: int) -> float:
 
 
 @inline
-def _score_in_context(
-    options: Options, choice: int, model: int, scorer: Scorer, state: int
-) -> tuple[float, int]:
-    total, end = 0.0, options.records[choice].end_token
-    for place in range(options.records[choice].first_token, end):
-        taken = step(scorer, state, options.tokens[place])
-        total, state = total + weigh(scorer, taken), taken.state
-        if state == options.settled[place, model].state:
-            return total + options.settled[place, model].rest, options.settled[end - 1, model].state
-    return total, state
-
-
-@inline
-def _keep_best(stack: Stack, size: int, lattice: Lattice, covered: int, all_arcs: bool) -> None:
-    """Move the beam's hypotheses to the lattice, each with its arcs sorted best first."""
-    for hypothesis in range(size):
-        stack.recombination.keys[stack.slots[hypothesis]] = EMPTY
-    heapify(stack.ranking, size)
-    first = lattice.stack_offsets[covered]
-    lattice.stack_offsets[covered + 1] = first + min(size, len(stack.worst))
-    for kept in range(first, lattice.stack_offsets[covered + 1]):
-        best, size = pop(stack.ranking, size)
-        for model in range(stack.states.shape[1]):
-            lattice.states[kept, model] = stack.states[best, model]
-        lattice.hypotheses[kept] = stack.hypotheses[best]
-        first_arc = end_arc = lattice.hypotheses[kept - 1].end_arc
-        arc = stack.hypotheses[best].first_arc
-        while arc >= 0:
-            score, place = stack.arcs[arc].score, end_arc
-            if all_arcs:
-                while place > first_arc and lattice.arcs[place - 1].score <= score:
-                    lattice.arcs[place] = lattice.arcs[place - 1]
-                    place -= 1
-                lattice.arcs[place], end_arc = stack.arcs[arc], end_arc + 1
-            elif score == stack.hypotheses[best].score:
-                lattice.arcs[first_arc], end_arc = stack.arcs[arc], first_arc + 1
-            arc = stack.arcs[arc].rival
-        lattice.hypotheses[kept].first_arc, lattice.hypotheses[kept].end_arc = first_arc, end_arc
+def _recombination_key(
+    edge: np.record, span: np.record, option: np.record, states: np.ndarray
+) -> int:
+    """A hash of all that later scores depend on."""
+    # Only a phrase that leaves a gap behind can be swapped with the next one.
+    start = span.start if edge.gap < span.start else -1
+    key = combine(combine(edge.window, pack(edge.gap, span.end)), start) ^ option.next_key
+    for state in states:
+        key = combine(key, state)
+    return key

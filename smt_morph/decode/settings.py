@@ -16,3 +16,5 @@ class SearchSettings(Settings):
     distortion_limit: int = Field(default=6, ge=0, le=WINDOW)
     table_limit: int = Field(default=20, ge=1, le=100_000)
     """Translations tried for each source phrase."""
+    pop_limit: int = Field(default=12, ge=0, le=100_000)
+    """Phrases that may enter a stack, best first, for each place in the beam. 0 is no limit."""

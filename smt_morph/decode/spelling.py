@@ -7,13 +7,12 @@ import numpy as np
 
 from smt_morph.corpus.text import Vocabulary
 from smt_morph.support.jit import inline, kernel
+from smt_morph.support.strings import BASE, composed, prepended
 
 SPELLING = np.dtype(
     [("value", np.int64), ("power", np.int64), ("ends_word", np.bool_), ("is_suffix", np.bool_)],
     align=True,
 )
-BASE = 0x2545F4914F6CDD1D
-SPACE = ord(" ") + 1
 LINE_FEED = ord("\n")
 
 
@@ -28,13 +27,8 @@ def spell(
 
 
 @inline
-def add_byte(text: int, byte: int) -> int:
-    return text * BASE + byte + 1
-
-
-@inline
 def add_token(text: int, spelling: np.ndarray, token: int) -> int:
-    return text * spelling[token].power + spelling[token].value
+    return composed(spelling[token].value, spelling[token].power, text)
 
 
 @kernel
@@ -45,4 +39,4 @@ def _hash_lines(text: np.ndarray, spelling: np.ndarray) -> None:
             spelling[line].value, spelling[line].power = value, power
             line, value, power = line + 1, 0, 1
         else:
-            value, power = add_byte(value, np.int64(byte)), power * BASE  # type: ignore[arg-type]
+            value, power = prepended(np.int64(byte), value), power * BASE  # type: ignore[arg-type]

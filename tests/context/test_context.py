@@ -14,7 +14,7 @@ from smt_morph.context.train import train_context
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.decoder import decode
-from smt_morph.decode.model import NETWORK, PRIOR, plain_model, with_context
+from smt_morph.decode.model import plain_model, with_context
 from smt_morph.decode.settings import SearchSettings
 from smt_morph.morphs.analysis import Analyser
 from smt_morph.morphs.labels import Morph
@@ -23,6 +23,7 @@ from smt_morph.ngram.train import train_ngrams
 from smt_morph.phrases.settings import PhraseSettings
 from smt_morph.phrases.train import train_phrases
 
+PRIOR, NETWORK = -2, -1
 ARTICLES = {"ja": "en", "ko": "ett"}
 
 
@@ -126,39 +127,40 @@ def small():
     )
     factors = [learn_factors(side, ANALYSER) for side in (source, target)]
     bitext = Bitext(source, target)
-    return bitext, factors[1], *examples.gather_rivals(bitext, np.arange(10), *factors)
+    return bitext, factors[1], *examples.noise_distribution(bitext, np.arange(10), *factors)
 
 
-def test_the_prior_is_how_often_a_token_is_drawn_as_a_rival(small):
-    bitext, _, rivals, log_priors = small
-    draw = examples.draw_rival
+def test_the_prior_is_how_often_a_token_is_drawn_as_a_negative_sample(small):
+    bitext, _, noise, log_priors = small
+    draw = examples.draw_negative
     bits = np.random.default_rng(0).integers(2**62, size=20_000).tolist()
     for position in 0, 2, 3, 9:
         anchor, token = bitext.source.tokens[position], bitext.target.tokens[position]
-        drawn = [draw(rivals, anchor, n % examples.RIVALS, some) for n, some in enumerate(bits)]
+        drawn = [draw(noise, anchor, n % examples.NEGATIVES, some) for n, some in enumerate(bits)]
         assert np.mean(np.array(drawn) == token) == pytest.approx(
             np.exp(log_priors[position]), abs=0.01
         )
 
 
 def test_the_output_layers_gradient_equals_finite_differences(small):
-    _, factors, rivals, _ = small
+    _, factors, noise, _ = small
     random = np.random.default_rng(0)
     values = random.normal(0, 0.02, (len(factors), HIDDEN)).astype(np.float32)
     output = layers.Vectors(factors.rows, values, np.ones(len(values), np.float32))
     before = random.normal(0, 1, (1, HIDDEN)).astype(np.float32)
     batch, gradients = np.zeros((1, INPUTS + 1), np.int32), np.empty_like(before)
-    layers.learn_output(output, rivals, batch, 5, 0.0, before.copy(), gradients)
+    layers.learn_output(output, noise, batch, 5, 0.0, before.copy(), gradients)
 
-    tokens, draws = np.zeros(examples.RIVALS + 2, np.int64), np.zeros(examples.RIVALS + 2)
+    tokens, draws = np.zeros(examples.NEGATIVES + 2, np.int64), np.zeros(examples.NEGATIVES + 2)
     with np.errstate(over="ignore"):
-        distinct = layers._draw_rivals(rivals, 0, layers.combine(np.int64(~5), 0), tokens, draws)
+        distinct = layers._draw_negatives(noise, 0, layers.combine(np.int64(~5), 0), tokens, draws)
 
     def loss(hidden):
         hidden = np.maximum(hidden, 0)
         hidden[BIAS] = 1
         odds = (
-            np.exp(values[factors.rows[tokens[:distinct]]].sum(axis=1) @ hidden) / examples.RIVALS
+            np.exp(values[factors.rows[tokens[:distinct]]].sum(axis=1) @ hidden)
+            / examples.NEGATIVES
         )
         return draws[:distinct] @ np.log1p(odds) + np.log1p(1 / odds[0])
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from smt_morph.corpus.text import Corpus, Vocabulary
+from smt_morph.decode import decoder
 from smt_morph.decode.decoder import decode
 from smt_morph.decode.model import Model
 from smt_morph.decode.settings import SearchSettings
@@ -170,3 +171,17 @@ def test_no_sentences_and_no_translations_asked_for():
     assert len(decode(model, weights, nothing, SearchSettings()).target) == 0
     with pytest.raises(InputError, match="n-best"):
         decode(model, weights, nothing, SearchSettings(), nbest=0)
+
+
+@pytest.mark.parametrize("buffer", ["ARCS", "EDGES", "TAILS"])
+def test_a_buffer_that_fills_grows_and_changes_nothing(buffer, monkeypatch):
+    model, _, weights = toy(1, False)
+    random = np.random.default_rng(0)
+    text = Corpus.from_sentences(draw(random, WORDS[0], 0, 12) for _ in range(20))
+    settings = SearchSettings(beam=4, pop_limit=0)
+    roomy = decode(model, weights, text, settings, nbest=30, jobs=1)
+    monkeypatch.setattr(decoder, buffer, 1)
+    monkeypatch.setattr(decoder, "SPARE_POPS", 0)
+    tight = decode(model, weights, text, settings, nbest=30, jobs=1)
+    assert list(tight.target.lines()) == list(roomy.target.lines())
+    assert np.array_equal(tight.scores, roomy.scores)
