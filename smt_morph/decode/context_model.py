@@ -12,7 +12,7 @@ from smt_morph.decode.records import (
     Options,
     place_phrase,
     sentence_of,
-    set_ceiling,
+    set_ceilings,
 )
 from smt_morph.decode.scoring import PlacedPhrase, Weighted, score_phrase
 from smt_morph.support.heap import HEAP, keep_best, pop
@@ -44,7 +44,9 @@ def rank_in_context(options: Options, context: Weighted, limit: int) -> Options:
     )
     states = np.full((2, 1), NO_HISTORY)
     spans, records = _rank(options, (context,), states, np.empty(limit, HEAP), ranked)
-    return ranked._replace(spans=ranked.spans[:spans], records=ranked.records[:records])
+    ranked = ranked._replace(spans=ranked.spans[:spans], records=ranked.records[:records])
+    set_ceilings(ranked.records, ranked.spans["end_option"].copy())
+    return ranked
 
 
 @kernel
@@ -85,4 +87,3 @@ def _copy_best(options: Options, best: np.ndarray, kept: int, ranked: Options, e
         choice, kept = pop(best, kept)
         ranked.records[number] = options.records[choice]
         ranked.records[number].estimate = estimate
-        set_ceiling(ranked.records, number, number == end - 1)

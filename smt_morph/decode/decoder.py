@@ -6,6 +6,7 @@ from math import log
 import numpy as np
 
 from smt_morph.corpus.text import Corpus
+from smt_morph.decode.constraints import NO_CONSTRAINTS, Constraints
 from smt_morph.decode.lattice import empty_agenda, empty_graph
 from smt_morph.decode.model import DISTORTION, Model
 from smt_morph.decode.nbest import NbestLists, read_paths
@@ -41,6 +42,7 @@ def decode(
     supplement: PhraseTable | None = None,
     jobs: int | None = None,
     advance: Callable[[int], None] = lambda sentences: None,
+    constraints: Constraints = NO_CONSTRAINTS,
 ) -> NbestLists:
     """The `nbest` best translations of each sentence that differ as words.
 
@@ -51,7 +53,8 @@ def decode(
 
     def decode_rows(rows: tuple[int, int]) -> NbestLists:
         text = sentences.select(np.arange(*rows)).compact()
-        batch = collect_options(model, weights, text, settings, supplement)
+        own = constraints.select(range(*rows))
+        batch = collect_options(model, weights, text, settings, supplement, own)
         lists = read_paths(batch, best_paths(batch, settings, nbest))
         advance(len(text))
         return lists
@@ -95,6 +98,9 @@ def _search_sentences(
         if not sentence.length:
             paths.scores[count], paths.offsets[count + 1] = 0.0, paths.offsets[count]
             paths.sentence_offsets[number + 1] = count + 1
+            continue
+        if sentence.first_span == sentence.end_span:  # forced decoding may leave no option
+            paths.sentence_offsets[number + 1] = count
             continue
         paths.outcomes[number] = fill_graph(search, sentence)
         if paths.outcomes[number] == OUT_OF_ROOM:

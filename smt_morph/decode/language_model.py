@@ -99,17 +99,19 @@ def _settle(
 def step(automaton: TokenAutomaton, state: int, token: int) -> Transition:
     if not automaton.whole_words:
         return _step_by_id(automaton, state, automaton.ids[token])
-    context, prefix = state & 0xFFFFFFFF, state >> 32
-    ends_word = automaton.spelling[token].ends_word
-    if prefix == MID_WORD:
-        return Transition(0.0, 0.0, 0.0, context if ends_word else state)
+    ends_word, ended = automaton.spelling[token].ends_word, Transition(0.0, 0.0, 0.0, state)
+    if state >> 32 == MID_WORD:
+        return Transition(0.0, 0.0, 0.0, state & 0xFFFFFFFF if ends_word else state)
+    if state >> 32 != NO_LETTERS and automaton.spelling[token].starts_word:
+        ended = _end_word(automaton, state)
+    context, prefix = ended.state & 0xFFFFFFFF, ended.state >> 32
     records, longer = automaton.prefixes.records, prefix
     if prefix != NO_WORD:
         text = add_token(records[prefix].text, automaton.spelling, token)
         longer = find_prefix(automaton.prefixes, text)
     gain = np.float64(records[longer].look_ahead) - records[prefix].look_ahead
     begun, lost = 1.0 * (prefix == NO_LETTERS), 1.0 * (longer == NO_WORD and prefix != NO_WORD)
-    taken = Transition(gain, begun, lost, pack(longer, context))
+    taken = _then(ended, Transition(gain, begun, lost, pack(longer, context)))
     return _then(taken, _end_word(automaton, taken.state)) if ends_word else taken
 
 
@@ -122,7 +124,8 @@ def weigh(automaton: TokenAutomaton, taken: Transition) -> float:
 @inline
 def isolated_state(automaton: TokenAutomaton, first_token: int) -> int:
     """The state in which a phrase starts when what precedes it is not known."""
-    mid_word = automaton.whole_words and automaton.spelling[first_token].is_suffix
+    first = automaton.spelling[first_token]
+    mid_word = automaton.whole_words and first.is_suffix and not first.starts_word
     return pack(MID_WORD if mid_word else NO_LETTERS, EMPTY_CONTEXT)
 
 

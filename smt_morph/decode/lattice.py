@@ -39,6 +39,7 @@ EDGE = np.dtype(
         ("previous", np.int32),
         ("span", np.int32),
         ("orientation", np.int32),
+        ("point", np.int64),  # of the reference, in forced decoding
     ]
 )
 """A hypothesis and a span that it may translate next, by any of the span's options."""

@@ -33,6 +33,14 @@ class Matches(NamedTuple):
     node: np.ndarray
 
 
+class Choice(NamedTuple):
+    """Match `n` gets the entries from `offsets[phrase[n]]` to the next."""
+
+    phrase: np.ndarray
+    entries: np.ndarray
+    offsets: np.ndarray
+
+
 def find_matches(table: PhraseTable, sentences: Corpus) -> Matches:
     tokens = table.source_vocabulary.ids(sentences.vocabulary.words)[sentences.tokens]
     found = _walk(table.trie, tokens, sentences.offsets)
@@ -42,12 +50,13 @@ def find_matches(table: PhraseTable, sentences: Corpus) -> Matches:
 def best_entries(
     trie: SourceTrie,
     entries: Entries,
-    nodes: np.ndarray,
+    matches: Matches,
     weights: np.ndarray,
     models: tuple[TokenAutomaton, ...],
     settings: SearchSettings,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each node's best entries by their score out of context, best first, and their offsets."""
+) -> Choice:
+    """Each phrase's best entries by their score out of context, best first."""
+    nodes, phrase = np.unique(matches.node, return_inverse=True)
     limit = min(settings.table_limit, OPTIONS_PER_BEAM * settings.beam)
     offsets = offsets_of(np.minimum(trie.first_entry[nodes + 1] - trie.first_entry[nodes], limit))
     chosen = np.empty(offsets[-1], np.int64)
@@ -56,7 +65,51 @@ def best_entries(
         np.empty(limit, HEAP),
     )
     _choose(trie.first_entry, entries, nodes, weights, models, *heaps, chosen)
-    return chosen, offsets
+    return Choice(phrase, chosen, offsets)
+
+
+def entries_within(
+    trie: SourceTrie,
+    entries: Entries,
+    matches: Matches,
+    source_offsets: np.ndarray,
+    allowed: np.ndarray,
+    allowed_offsets: np.ndarray,
+    numbers: np.ndarray,
+) -> Choice:
+    """All the entries of each match that have only the tokens `allowed` in its sentence. `numbers`
+    has each target token's number among those, or -1."""
+    sentence = np.searchsorted(source_offsets, matches.start, side="right") - 1
+    nodes = np.ascontiguousarray(matches.node)
+    found = _within(trie.first_entry, entries, nodes, sentence, allowed, allowed_offsets, numbers)
+    return Choice(np.arange(len(nodes)), *found)
+
+
+@kernel
+def _within(
+    first_entry: np.ndarray,
+    entries: Entries,
+    nodes: np.ndarray,
+    sentences: np.ndarray,
+    allowed: np.ndarray,
+    allowed_offsets: np.ndarray,
+    numbers: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    chosen, offsets = [0][:0], np.zeros(len(nodes) + 1, np.int64)
+    allowed_in = np.full(len(allowed) + 1, -1)  # the last stands for number -1
+    for match, sentence in enumerate(sentences):
+        if match == 0 or sentence != sentences[match - 1]:
+            for place in range(allowed_offsets[sentence], allowed_offsets[sentence + 1]):
+                allowed_in[allowed[place]] = sentence
+        for entry in range(first_entry[nodes[match]], first_entry[nodes[match] + 1]):
+            start = entries.target_start[entry]
+            for place in range(start, start + entries.target_length[entry]):
+                if allowed_in[numbers[entries.target_pool[place]]] != sentence:
+                    break
+            else:
+                chosen.append(entry)
+        offsets[match + 1] = len(chosen)
+    return np.array(chosen), offsets
 
 
 @kernel

@@ -1,18 +1,21 @@
 """What the decoder translates with, and the features that it weighs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise, starmap
+from typing import Any
 
 import numpy as np
 
 from smt_morph.context.network import ContextModel
 from smt_morph.corpus.text import Corpus, Vocabulary
+from smt_morph.decode.boundaries import OPEN, WordBoundaries
 from smt_morph.decode.features import FEATURES, Feature
 from smt_morph.decode.language_model import TokenAutomaton
-from smt_morph.decode.spelling import spell
+from smt_morph.decode.spelling import SPELLING, spell
 from smt_morph.decode.targets import TargetModel
-from smt_morph.morphs.labels import SUF, Morph, word_labels
+from smt_morph.morphs.labels import SUF, Morph, parse_label, word_labels
 from smt_morph.morphs.units import join_morphs, read_labels
 from smt_morph.ngram.model import NgramModel
 from smt_morph.phrases.table import PhraseTable
@@ -42,6 +45,10 @@ class Model:
     """The scores that a supplement has after the table's, with their untuned weights."""
     context: ContextModel | None = None
     """Trained on the same text and links as the table."""
+    score_weights: dict[str, float] = field(default_factory=dict)
+    """The starting weights of any further scores that the table has."""
+    boundaries: WordBoundaries | None = None
+    """Keeps words apart, if the target is in morphs."""
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
@@ -57,6 +64,10 @@ class Model:
     def feature_groups(self) -> dict[str, list[float]]:
         """The starting weights by name."""
         return {feature.name: list(feature.columns.values()) for feature in self.features}
+
+    @cached_property
+    def width(self) -> int:
+        return sum(len(feature.columns) for feature in self.features)
 
     def untuned_weights(self) -> np.ndarray:
         return np.concatenate(list(self.feature_groups.values()))
@@ -75,13 +86,19 @@ class Model:
         """Weights or feature values under their features' names."""
         return {name: values[columns].tolist() for name, columns in self.columns.items()}
 
-    def copies(self, source: Vocabulary) -> list[str]:
-        """What each source token becomes when it is passed through untranslated."""
-        if self.source_morphs == self.target_morphs:
-            return source.words
+    def copy(self, source: Sequence[str]) -> list[str]:
+        """What a run of source tokens becomes when it is passed through untranslated."""
+        if self.source_morphs == self.target_morphs and len(source) == 1:
+            return list(source)
+        words, is_open = list(source), False
         if self.source_morphs:
-            return read_labels(source)[0]
-        return [word_labels([Morph(word)])[0] for word in source.words]
+            parsed = list(map(parse_label, source))
+            words = "".join(morph.text + " " * ends for morph, ends in parsed).split()
+            is_open = not parsed[-1][1]
+        if not self.target_morphs:
+            return words
+        labels = [word_labels([Morph(word)])[0] for word in words]
+        return [*labels[:-1], labels[-1] + "+" * is_open]
 
     def join(self, target: Corpus) -> Corpus:
         """Output as words."""
@@ -91,14 +108,20 @@ class Model:
         if not self.target_morphs:
             return spell(tokens)
         texts, categories, ends_word = read_labels(tokens)
-        return spell(Vocabulary.of(texts), ends_word, categories == SUF)
+        spelling = spell(Vocabulary.of(texts))
+        spelling["ends_word"], spelling["is_suffix"] = ends_word, categories == SUF
+        boundaries = self.boundaries
+        spelling["starts_word"] = boundaries.of(tokens.words)[:, OPEN] == 0 if boundaries else False
+        return spelling
 
-    def automata(self, weights: np.ndarray, new_tokens: Vocabulary) -> tuple[TokenAutomaton, ...]:
+    def automata(
+        self, weights: np.ndarray, new_tokens: list[str], new_spelling: np.ndarray
+    ) -> tuple[TokenAutomaton, ...]:
         """The language models, over the table's target tokens followed by `new_tokens`."""
-        spelling, automata = np.concatenate([self._spelling, self.spell(new_tokens)]), []
+        spelling, automata = np.concatenate([self.spelling, new_spelling], dtype=SPELLING), []
         for number, (model, known_ids) in enumerate(zip(self.language_models, self._ids)):
-            ids = np.concatenate([known_ids, model.ids(new_tokens.words)])
-            own = (*weights[self.columns[f"LM{number}"]].tolist(), 0.0, 0.0)[:3]
+            ids = np.concatenate([known_ids, model.ids(new_tokens)])
+            own: Any = (*weights[self.columns[f"LM{number}"]].tolist(), 0.0, 0.0)[:3]
             words = model.whole_words, model.prefixes, spelling
             automata.append(
                 TokenAutomaton(model.ngrams.index, model.ngrams.start, ids, *words, own)
@@ -106,7 +129,7 @@ class Model:
         return tuple(automata)
 
     @cached_property
-    def _spelling(self) -> np.ndarray:
+    def spelling(self) -> np.ndarray:
         return self.spell(self.table.target_vocabulary)
 
     @cached_property

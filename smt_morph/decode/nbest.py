@@ -10,7 +10,7 @@ from smt_morph.decode.coverage import placement
 from smt_morph.decode.model import DISTORTION, REORDERING, TABLE, Model
 from smt_morph.decode.options import OptionBatch
 from smt_morph.decode.paths import Paths
-from smt_morph.decode.records import Options, place_phrase, sentence_of
+from smt_morph.decode.records import BatchText, Options, place_phrase, sentence_of
 from smt_morph.decode.scoring import Weighted, score_phrase
 from smt_morph.decode.translations import Trace, join_traces
 from smt_morph.phrases.table import NEXT
@@ -58,15 +58,25 @@ def read_paths(batch: OptionBatch, paths: Paths) -> NbestLists:
     offsets = paths.offsets[: count + 1]
     rows = options.records["row"][paths.option[: offsets[-1]]]
     positions, token_offsets = take_rows(text.offsets, rows)
-    words, tokens = drop_unused(text.target_tokens, text.tokens[positions])
-    target = Corpus(Vocabulary.of(words), tokens, token_offsets[offsets])
+    target = spell_out(text, text.tokens[positions], token_offsets[offsets])
     spans = paths.span[: len(rows)]
     starts, ends = options.spans["start"][spans], options.spans["end"][spans]
-    trace = Trace(
-        offsets, starts, ends, np.diff(token_offsets).astype(np.int32), batch.copied[rows]
-    )
+    marks = batch.copied[rows], batch.guessed(rows)
+    trace = Trace(offsets, starts, ends, np.diff(token_offsets).astype(np.int32), *marks)
     features = feature_values(batch, paths, row_of_items(offsets), count)
     return NbestLists(paths.sentence_offsets, target, paths.scores[:count], features, trace)
+
+
+def spell_out(text: BatchText, tokens: np.ndarray, offsets: np.ndarray) -> Corpus:
+    """Sentences of a batch's tokens. An open label is closed if the next one starts a word."""
+    words, numbers = drop_unused(text.target_tokens, tokens)
+    starts, ends = text.spelling["starts_word"], text.spelling["ends_word"]
+    before = np.flatnonzero(starts[tokens[1:]] & ~ends[tokens[:-1]])
+    before = before[~np.isin(before + 1, offsets)]
+    closed = [words[number].removesuffix("+") for number in numbers[before].tolist()]
+    numbers[before] = len(words) + np.arange(len(before))
+    vocabulary, distinct = Vocabulary.numbering(words + closed)
+    return Corpus(vocabulary, distinct[numbers], offsets)
 
 
 def feature_values(batch: OptionBatch, paths: Paths, groups: np.ndarray, count: int) -> np.ndarray:

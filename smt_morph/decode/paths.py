@@ -22,12 +22,15 @@ TAIL = np.dtype(
     [
         ("text", np.int64),  # the hash of the words after the arc
         ("power", np.int64),
+        ("starts_word", np.int64),  # whether their first token does, whatever stands before it
         ("hypothesis", np.int32),
         ("arc", np.int32),
         ("rest", np.int64),  # the tail that follows, or -1
     ]
 )
 """A path from an arc to the end of the sentence."""
+Words = tuple[int, int, int]
+"""The first three fields of a tail."""
 
 
 class Tails(NamedTuple):
@@ -79,7 +82,7 @@ def add_best_paths(
     length = options.sentence_offsets[sentence + 1] - options.sentence_offsets[sentence]
     count, made, queued, seen = paths.sentence_offsets[sentence], 0, 0, 0
     for complete in range(graph.stack_offsets[length], graph.stack_offsets[length + 1]):
-        _set_tail(tails, made, complete, graph.hypotheses[complete].first_arc, -1, 0, 1)
+        _set_tail(tails, made, complete, graph.hypotheses[complete].first_arc, -1, (0, 1, 0))
         queued = push(tails.queue, queued, graph.hypotheses[complete].score, made)
         made += 1
     enough = count + wanted
@@ -88,15 +91,13 @@ def add_best_paths(
         number, queued = pop(tails.queue, queued)
         while True:
             tail = tails.records[number]
-            arc = graph.arcs[tail.arc]
+            arc, words = graph.arcs[tail.arc], (tail.text, tail.power, tail.starts_word)
             if tail.arc + 1 < graph.hypotheses[tail.hypothesis].end_arc:
-                _set_tail(
-                    tails, made, tail.hypothesis, tail.arc + 1, tail.rest, tail.text, tail.power
-                )
+                _set_tail(tails, made, tail.hypothesis, tail.arc + 1, tail.rest, words)
                 loss = arc.score - graph.arcs[tail.arc + 1].score
                 queued, made = push(tails.queue, queued, score - loss, made), made + 1
-            text, power = _prepend(options, arc.option, spelling, tail.text, tail.power)
-            key = combine(text, arc.previous)
+            words = _prepend(options, arc.option, spelling, words)
+            key = combine(words[0], 2 * arc.previous + words[2] if arc.previous else 0)
             slot = find_slot(tails.seen, key)
             if tails.seen[slot] == key:
                 break
@@ -106,7 +107,7 @@ def add_best_paths(
                 count += 1
                 break
             best_arc = graph.hypotheses[arc.previous].first_arc
-            _set_tail(tails, made, arc.previous, best_arc, number, text, power)
+            _set_tail(tails, made, arc.previous, best_arc, number, words)
             number, made = made, made + 1
     for slot in tails.seen_slots[:seen]:
         tails.seen[slot] = EMPTY
@@ -116,23 +117,23 @@ def add_best_paths(
 
 @inline
 def _set_tail(
-    tails: Tails, number: int, hypothesis: int, arc: int, rest: int, text: int, power: int
+    tails: Tails, number: int, hypothesis: int, arc: int, rest: int, words: Words
 ) -> None:
     tail = tails.records[number]
-    tail.hypothesis, tail.arc, tail.rest, tail.text, tail.power = hypothesis, arc, rest, text, power
+    tail.hypothesis, tail.arc, tail.rest = hypothesis, arc, rest
+    tail.text, tail.power, tail.starts_word = words
 
 
 @inline
-def _prepend(
-    options: Options, choice: int, spelling: np.ndarray, text: int, power: int
-) -> tuple[int, int]:
-    option = options.records[choice]
+def _prepend(options: Options, choice: int, spelling: np.ndarray, words: Words) -> Words:
+    option, (text, power, starts_word) = options.records[choice], words
     for place in range(option.end_token - 1, option.first_token - 1, -1):
         token = spelling[options.tokens[place]]
-        if token.ends_word and text:
+        if (token.ends_word or starts_word) and text:
             text, power = composed(text, power, prepended(SPACE, 0)), power * BASE
         text, power = composed(text, power, token.value), power * token.power
-    return text, power
+        starts_word = int(token.starts_word)
+    return text, power, starts_word
 
 
 @inline

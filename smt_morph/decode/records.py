@@ -1,5 +1,6 @@
 """Translation options as the search reads them."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +9,17 @@ from smt_morph.corpus.text import Corpus
 from smt_morph.decode.language_model import TokenAutomaton
 from smt_morph.decode.scoring import PlacedPhrase
 from smt_morph.phrases.table import NEXT
-from smt_morph.support.jit import inline
+from smt_morph.support.jit import inline, kernel
+from smt_morph.support.ragged import offsets_of
 
 SPAN = np.dtype(
-    [("start", np.int32), ("end", np.int32), ("first_option", np.int32), ("end_option", np.int32)]
+    [
+        ("start", np.int32),
+        ("end", np.int32),
+        ("wall", np.int32),  # all tokens before this one must be translated first
+        ("first_option", np.int32),
+        ("end_option", np.int32),
+    ]
 )
 OPTION = np.dtype(
     [
@@ -22,11 +30,15 @@ OPTION = np.dtype(
         ("end_token", np.int32),
         ("row", np.int32),  # in `features`
         ("next_best", np.float32),  # the best that reordering the next phrase can score
+        ("enters", np.int32),  # see below
         ("reordering", np.float64, 6),
         ("ceiling", np.float32, 3),  # by orientation, the most for this option or a later one
+        ("leaves", np.int32),
     ],
     align=True,
 )
+"""In forced decoding, an option follows only one that `leaves` the point of the reference where it
+`enters`. The start is 0, and the end is negative. In ordinary search all points are 0."""
 
 
 class Options(NamedTuple):
@@ -79,12 +91,30 @@ def place_phrase(
     return PlacedPhrase(option.first_token, option.end_token, *source, is_last)
 
 
-@inline
-def set_ceiling(records: np.ndarray, number: int, last_of_span: bool) -> None:
-    """The later options of the span must have theirs already."""
-    option = records[number]
-    for orientation in range(NEXT):
-        ceiling = option.estimate + option.reordering[orientation] + option.next_best
-        if not last_of_span:
-            ceiling = max(ceiling, records[number + 1].ceiling[orientation])
-        option.ceiling[orientation] = ceiling
+def with_choices(options: Options, kept: dict[int, list[int]]) -> Options:
+    """The `kept` spans get copies of just these options, in order after all the other records."""
+    spans, offsets = options.spans.copy(), offsets_of(list(map(len, kept.values())))
+    records = options.records[list(chain.from_iterable(kept.values()))]
+    set_ceilings(records, offsets[1:][np.diff(offsets) > 0].astype(np.int32))
+    offsets += len(options.records)
+    spans["first_option"][list(kept)], spans["end_option"][list(kept)] = offsets[:-1], offsets[1:]
+    used = spans["first_option"] < spans["end_option"]
+    return options._replace(
+        spans=spans[used],
+        sentence_spans=offsets_of(used)[options.sentence_spans],
+        records=np.concatenate([options.records, records], dtype=OPTION),
+    )
+
+
+@kernel
+def set_ceilings(records: np.ndarray, span_ends: np.ndarray) -> None:
+    last_of_span = np.zeros(len(records), np.bool_)
+    for end in span_ends:
+        last_of_span[end - 1] = True
+    for number in range(len(records) - 1, -1, -1):
+        option = records[number]
+        for orientation in range(NEXT):
+            ceiling = option.estimate + option.reordering[orientation] + option.next_best
+            if not last_of_span[number] and number + 1 < len(records):
+                ceiling = max(ceiling, records[number + 1].ceiling[orientation])
+            option.ceiling[orientation] = ceiling

@@ -7,7 +7,7 @@ from numba.extending import overload
 
 from smt_morph.support.jit import inline
 
-_INLINE = {"_nrt": False, "error_model": "numpy", "forceinline": True}
+_INLINE: Any = {"_nrt": False, "error_model": "numpy", "forceinline": True}
 
 
 class PlacedPhrase(NamedTuple):

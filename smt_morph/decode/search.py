@@ -105,14 +105,17 @@ def _add_edges(
         if (start != gap and end - gap > rules.distortion_limit) or count == len(agenda.edges):
             break
         jump, orientation = placement(hypothesis.start, hypothesis.end, start, end)
+        if spans[span].wall > gap:
+            break
         if hypothesis.window & span_bits(gap, start, end) or jump > rules.distortion_limit:
             continue
         edge = agenda.edges[count]
         edge.previous, edge.span, edge.orientation = previous, span, orientation
         edge.gap, edge.window = cover(gap, hypothesis.window, start, end)
-        edge.score = hypothesis.score - rules.distortion_weight * jump
+        edge.score, edge.point = hypothesis.score - rules.distortion_weight * jump, 0
         if hypothesis.option != NO_OPTION:
-            edge.score += options.records[hypothesis.option].reordering[NEXT + orientation]
+            last = options.records[hypothesis.option]
+            edge.score, edge.point = edge.score + last.reordering[NEXT + orientation], last.leaves
         edge.future = future_score(agenda.future, edge.gap, edge.window)
         if edge.gap < sentence.length:  # the jump to the gap is owed (Moore and Quirk 2007)
             edge.future -= rules.distortion_weight * abs(end - edge.gap)
@@ -135,6 +138,8 @@ def _try_options(search: BeamSearch, sentence: SourceSentence, edge: np.record, 
         option = options.records[choice]
         if bound + option.ceiling[edge.orientation] <= fill.threshold:
             break
+        if option.enters != edge.point or (option.leaves > 0 if complete else option.leaves < 0):
+            continue
         reordering = option.reordering[edge.orientation]
         owed = 0.0 if complete else _next_reordering(option.reordering, edge.gap, span.end)
         if bound + option.estimate + reordering + owed <= fill.threshold:
@@ -167,7 +172,10 @@ def _recombination_key(
     """A hash of all that later scores depend on."""
     # Only a phrase that leaves a gap behind can be swapped with the next one.
     start = span.start if edge.gap < span.start else -1
-    key = combine(combine(edge.window, pack(edge.gap, span.end)), start) ^ option.next_key
+    key = (
+        combine(combine(edge.window, pack(edge.gap, span.end)), pack(option.leaves, 0) + start)
+        ^ option.next_key
+    )
     for state in states:
         key = combine(key, state)
     return key

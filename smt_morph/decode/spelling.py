@@ -10,18 +10,22 @@ from smt_morph.support.jit import inline, kernel
 from smt_morph.support.strings import BASE, composed, prepended
 
 SPELLING = np.dtype(
-    [("value", np.int64), ("power", np.int64), ("ends_word", np.bool_), ("is_suffix", np.bool_)],
+    [
+        ("value", np.int64),
+        ("power", np.int64),
+        ("starts_word", np.bool_),  # even after a morph that says that its word goes on
+        ("ends_word", np.bool_),
+        ("is_suffix", np.bool_),
+    ],
     align=True,
 )
 LINE_FEED = ord("\n")
 
 
-def spell(
-    texts: Vocabulary, ends_word: np.ndarray | bool = True, is_suffix: np.ndarray | bool = False
-) -> np.ndarray:
-    """A `SPELLING` record for each text."""
-    spelling = np.empty(len(texts), SPELLING)
-    spelling["ends_word"], spelling["is_suffix"] = ends_word, is_suffix
+def spell(texts: Vocabulary) -> np.ndarray:
+    """A `SPELLING` record for each text, as a whole word."""
+    spelling = np.zeros(len(texts), SPELLING)
+    spelling["starts_word"] = spelling["ends_word"] = True
     _hash_lines(texts.spelling, spelling)
     return spelling
 

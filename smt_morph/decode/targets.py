@@ -32,6 +32,8 @@ class TargetModel:
     ngrams: NgramModel
     classes: TokenClasses | None = None
     whole_words: bool = False
+    weight: float | None = None
+    """Its starting weight, if not the typical one."""
 
     def ids(self, tokens: Sequence[str]) -> np.ndarray:
         if self.classes is None:

@@ -20,10 +20,15 @@ class Trace(NamedTuple):
     source_end: np.ndarray  # int32, exclusive
     target_length: np.ndarray  # int32
     copied: np.ndarray  # bool: an unknown token that was passed through untranslated
+    guessed: np.ndarray | None = None  # bool: from a supplement
+
+    def filled(self) -> "Trace":
+        """With an array for `guessed`, which an engine that never guesses leaves out."""
+        return self._replace(guessed=np.zeros_like(self.copied)) if self.guessed is None else self
 
 
 def join_traces(parts: Sequence[Trace]) -> Trace:
-    offsets, *columns = zip(*parts)
+    offsets, *columns = zip(*(part.filled() for part in parts))
     return Trace(join_offsets(offsets), *map(np.concatenate, columns))
 
 
@@ -71,11 +76,16 @@ class Translations:
         source, target = self.source.sentence(number), self.target.sentence(number)
         rows = slice(*self.trace.offsets[number : number + 2])
         phrases, written = [], 0
-        for start, end, length, copied in zip(*(part[rows].tolist() for part in self.trace[1:])):
+        for start, end, length, copied in zip(*(part[rows].tolist() for part in self.trace[1:5])):
             produced = target[written : written + length]
             phrases.append(TracedPhrase(start, end, source[start:end], produced, copied))
             written += length
         return phrases
+
+    def guessed(self, number: int) -> list[bool]:
+        """For each of a sentence's `phrases`, whether it came from a supplement."""
+        guessed, (first, end) = self.trace.guessed, self.trace.offsets[number : number + 2]
+        return [False] * (end - first) if guessed is None else guessed[first:end].tolist()
 
     def untranslated(self) -> np.ndarray:
         """For each sentence, whether any token was left untranslated."""
