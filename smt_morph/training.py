@@ -25,6 +25,7 @@ from smt_morph.system.recipe import plan_builtin
 from smt_morph.system.settings import SystemSettings, resolved
 from smt_morph.system.source_settings import Extra, LanguageModel
 from smt_morph.system.steps import pick
+from smt_morph.system.summary import plan_summary
 from smt_morph.system.translator import Translator
 from smt_morph.tune.settings import TuningSettings
 
@@ -44,9 +45,8 @@ def plan_system(
 
         engine = partial(plan_moses, root=moses_root, log_for=log_for)
     prepared = plan_data(data, source, settings)
-    if settings.back_translation:
-        prepared = plan_back_translation(prepared, settings, engine)
-    return prepared, engine(prepared, settings, seed)
+    more = plan_back_translation(prepared, settings, engine) if settings.back_translation else None
+    return prepared, engine(more or prepared, settings, seed)
 
 
 def read_settings(path: str | Path | None, **changes: Any) -> SystemSettings:
@@ -97,7 +97,8 @@ def train(
         Path(moses_root) if moses_root else None,
         lambda step: logs / f"{step}.log",
     )
-    translator = evaluate(stage("training", pick, [*prepared.checks, plan.translator], -1), jobs)
+    steps = [*prepared.checks, plan_summary(prepared), plan.translator]
+    translator = evaluate(stage("training", pick, steps, -1), jobs)
     shutil.rmtree(logs, ignore_errors=True)  # after a failure, its message points to them
     return translator
 

@@ -22,7 +22,7 @@ from smt_morph.ngram.model import NgramModel
 from smt_morph.ngram.settings import NgramSettings
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import Stage, stage
-from smt_morph.system.data import DataPlan, Side
+from smt_morph.system.data import DataPlan
 from smt_morph.system.language_models import LanguageModels, estimate, plan_language_models
 from smt_morph.system.plan import SystemPlan, by_language, plan_output
 from smt_morph.system.recipe import assemble_model
@@ -36,16 +36,6 @@ from smt_morph.tune.rounds import Weights, next_weights, plan_rounds, starting_w
 from smt_morph.tune.settings import TuningSettings
 
 Value = TypeVar("Value")
-
-
-MosesPlan = SystemPlan
-
-
-def plan_system(
-    source: Side, target: Side, settings: Any, seed: int, moses: Any, *rest: Any
-) -> Any:
-    settings = settings.model_copy(update={"moses": moses})
-    return plan_moses(DataPlan.of(source, target, settings), settings, seed, *rest)
 
 
 def plan_moses(

@@ -24,8 +24,13 @@ def plan_back_translation(data: DataPlan, settings: SystemSettings, engine: Engi
     name = f"{target.language}-{source.language}"
     if target.origins is None:
         raise InputError(NO_TEXT.format(target.language))
-    check = stage(f"monolingual text {target.language}", _has_text, target.origins, target.language)
-    words = stage(f"text to translate back {name}", _monolingual_lines, target.text, target.origins)
+    words = stage(
+        f"text to translate back {name}",
+        _monolingual_lines,
+        target.text,
+        target.origins,
+        target.language,
+    )
     own_models = [model for model in settings.language_models if not model.files]
     backward = settings.model_copy(update={"lm": own_models})
     translate = engine(replace(data, source=target, target=source), backward, 0).translate
@@ -34,22 +39,12 @@ def plan_back_translation(data: DataPlan, settings: SystemSettings, engine: Engi
     added = stage(f"back-translations {name}", _add_translations, *adding)
     text, own, other = (stage(f"{added.label}: part {n + 1}", pick, added, n) for n in range(3))
     sides = replace(source, text=text, origins=own), replace(target, origins=other)
-    paired = DataPlan.of(*sides, settings)
-    return replace(
-        data,
-        source=paired.source,
-        target=paired.target,
-        rows=paired.rows,
-        checks=[*data.checks, check],
-    )
+    return DataPlan.of(*sides, settings, raw=data.raw)
 
 
-def _has_text(origins: Origins, language: str) -> None:
+def _monolingual_lines(text: Corpus, origins: Origins, language: str) -> Corpus:
     if MONOLINGUAL not in origins.kinds:
         raise InputError(NO_TEXT.format(language))
-
-
-def _monolingual_lines(text: Corpus, origins: Origins) -> Corpus:
     return text.select(np.flatnonzero(origins.lines_of(MONOLINGUAL))).compact()
 
 

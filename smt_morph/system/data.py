@@ -1,11 +1,15 @@
 """From a pair's text as it was written to the words that an engine trains on."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from smt_morph.corpus.parallel import Bitext, clean_pairs
+from smt_morph.check.findings import DataCheck
+from smt_morph.check.screening import Screening, foreign_rows, kept_rows, screen_pairs
+from smt_morph.check.summary import check_data
+from smt_morph.corpus.parallel import Bitext, CleaningSettings
 from smt_morph.corpus.text import Corpus
 from smt_morph.morphs.gold import read_gold
 from smt_morph.morphs.segmenter import load_segmenter
@@ -22,6 +26,8 @@ from smt_morph.text.spelling import SpellingSettings, respell
 
 __all__ = ["DataPlan", "PairData", "Side", "plan_data", "prepare_words"]
 
+STRAY_SHARE = 0.01
+
 Rules = dict[str, list[str]]
 """Spelling rules by origin."""
 
@@ -30,6 +36,8 @@ Rules = dict[str, list[str]]
 class DataPlan:
     source: Side
     target: Side
+    screening: Stage[Screening]
+    """Of the sides in the order of their languages' names, so that both directions share it."""
     rows: Stage[np.ndarray]
     """The pairs that are worth training on."""
     raw: bool = False
@@ -42,17 +50,51 @@ class DataPlan:
     """Quick stages that fail on bad input."""
     spelling: dict[str, Stage[Rules]] = field(default_factory=dict)
     """By language."""
+    line_numbers: Stage[np.ndarray] | None = None
+    """Where each pair stands in its file, unless they are all of one file in its order."""
+
+    @classmethod
+    def of(cls, source: Side, target: Side, settings: SystemSettings, **rest: Any) -> "DataPlan":
+        first, second = _by_name(source, target)
+        pair = f"{first.language}-{second.language}"
+        screening = first.train, second.train, first.origins, settings.cleaning
+        screened = stage(f"screening {pair}", _screen, *screening)
+
+        def weighed(side: Side) -> Side:
+            if settings.cleaning.drop_hopeless:
+                label = f"lines that are not {side.language}"
+                side = replace(side, foreign=stage(label, _foreign, screened, int(side is second)))
+            if side.origins is None:
+                return side
+            label, fitting = (
+                f"weighing origins {side.language}",
+                (side.text, side.origins, side.dev),
+            )
+            return replace(side, shares=stage(label, origin_shares, *fitting))
+
+        rows = stage(f"cleaning {pair}", kept_rows, screened)
+        return cls(weighed(source), weighed(target), screened, rows, **rest)
 
     @property
     def default_metric(self) -> str:
         return "chrf++" if self.raw else "bleu"
 
-    @classmethod
-    def of(cls, source: Side, target: Side, settings: SystemSettings, **rest: Any) -> "DataPlan":
-        first, second = sorted((source, target), key=lambda side: side.language)
-        label = f"cleaning {first.language}-{second.language}"
-        rows = stage(label, clean_pairs, first.train, second.train, settings.cleaning)
-        return cls(_with_shares(source), _with_shares(target), rows, **rest)
+    @cached_property
+    def check(self) -> Stage[DataCheck]:
+        """What there is to say of the data. It fails if a held-out set's sides are swapped."""
+        first, second = _by_name(self.source, self.target)
+        sets = {"dev": [first.dev, second.dev]}
+        for name, texts in self.tests.items():
+            words = [
+                stage(f"reading {name}.{side.language}", prepare_words, side.preparation, t, None)
+                for side, t in zip((self.source, self.target), texts)
+            ]
+            sets[name] = words if first is self.source else words[::-1]
+        languages = first.language, second.language
+        checking = [first.train, second.train], self.screening, sets, languages, first.origins
+        return stage(
+            f"checking the data {'-'.join(languages)}", _check, *checking, self.line_numbers
+        )
 
 
 def plan_data(data: PairData, source: str, settings: SystemSettings) -> DataPlan:
@@ -61,7 +103,7 @@ def plan_data(data: PairData, source: str, settings: SystemSettings) -> DataPlan
     sides = [_plan_side(data, reading, column, settings) for column in (0, 1)][way]
     spelling = {}
     if settings.spelling.learn or settings.spelling.rules:
-        respelt = [_plan_spelling(*both, settings.spelling) for both in (sides, sides[::-1])]
+        respelt = [_plan_spelling(a, b, settings.spelling) for a, b in (sides, sides[::-1])]
         sides, spelling = [side for side, _ in respelt], {s.language: r for s, r in respelt}
     return DataPlan.of(
         sides[0],
@@ -72,6 +114,43 @@ def plan_data(data: PairData, source: str, settings: SystemSettings) -> DataPlan
         held_out=reading.held_out,
         checks=reading.checks,
         spelling=spelling,
+        line_numbers=reading.line_numbers,
+    )
+
+
+def _by_name(source: Side, target: Side) -> tuple[Side, Side]:
+    return (target, source) if source.language > target.language else (source, target)
+
+
+def _screen(
+    first: Corpus,
+    second: Corpus,
+    origins: Origins | None,
+    settings: CleaningSettings,
+    jobs: int | None = None,
+) -> Screening:
+    return screen_pairs(first, second, settings, origins.paired.of_line if origins else None, jobs)
+
+
+def _foreign(screening: Screening, column: int) -> np.ndarray:
+    """A stray line does a language model no harm, and leaving it lets several pairs share one."""
+    rows = foreign_rows(screening, column)
+    return rows if len(rows) > STRAY_SHARE * len(screening.faults) else rows[:0]
+
+
+def _check(
+    train: list[Corpus],
+    screening: Screening,
+    sets: dict[str, list[Corpus]],
+    languages: tuple[str, str],
+    origins: Origins | None,
+    line_numbers: np.ndarray | None,
+    jobs: int | None = None,
+) -> DataCheck:
+    held_out = {name: Bitext(*sides) for name, sides in sets.items()}
+    of_pair, names = (origins.paired.of_line, origins.paired.names) if origins else (None, [])
+    return check_data(
+        Bitext(*train), screening, held_out, languages, of_pair, names, line_numbers, jobs
     )
 
 
@@ -137,10 +216,3 @@ def _respell(
     named = zip(origins.names if origins else [TRAIN], respelt.rules)
     rules = {name: list(map(str, found)) for name, found in named if found}
     return Corpus.concatenate(respelt.texts) if rules else text, rules
-
-
-def _with_shares(side: Side) -> Side:
-    if side.origins is None:
-        return side
-    fitting = side.text, side.origins, side.dev
-    return replace(side, shares=stage(f"weighing origins {side.language}", origin_shares, *fitting))

@@ -16,6 +16,7 @@ from smt_morph.ngram.settings import NgramSettings
 from smt_morph.ngram.train import train_ngrams
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import Stage, Unkeyed, stage
+from smt_morph.support.ragged import offsets_of
 from smt_morph.system.data import prepare_words
 from smt_morph.system.origins import Origins
 from smt_morph.system.pair_data import column_for
@@ -53,20 +54,34 @@ def plan_ngrams(
     label: str, side: Side, settings: NgramSettings, estimator: Estimator = estimate
 ) -> Stage[NgramModel]:
     """One model of a side's text, or of any view of it, in which each origin has its share."""
+    text = side.text
+    if side.foreign:
+        text = stage(f"text for the {label}", _emptied, text, side.foreign)
     if side.origins is None:
-        return estimator(label, side.text, settings)
-    return stage(label, train_mixture, side.text, side.origins, side.shares, settings)
+        return estimator(label, text, settings)
+    return stage(label, train_mixture, text, side.origins, side.shares, settings)
+
+
+def _emptied(text: Corpus, rows: np.ndarray) -> Corpus:
+    if not len(rows):
+        return text
+    kept = ~np.isin(np.arange(len(text)), rows)
+    tokens = text.tokens[np.repeat(kept, text.lengths)]
+    return Corpus(text.vocabulary, tokens, offsets_of(text.lengths * kept))
 
 
 def train_mixture(
     text: Corpus, origins: Origins, shares: np.ndarray, settings: NgramSettings
 ) -> NgramModel:
+    shares = shares * (np.diff(text.offsets[origins.offsets]) > 0)
     parts = [part for part, share in zip(origins.split(text), shares) if share]
     whole = Corpus.concatenate(parts).compact()
     # A varigram's budget is for one model, and a mixture lists every n-gram.
     if len(parts) == 1 or settings.is_varigram:
         return train_ngrams(whole, settings)
-    return mix([train_ngrams(part, settings) for part in parts], shares[shares > 0], whole)
+    return mix(
+        [train_ngrams(part, settings) for part in parts], shares[shares > 0] / shares.sum(), whole
+    )
 
 
 def _is_for(entry: LanguageModel, language: str) -> bool:

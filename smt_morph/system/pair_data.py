@@ -18,6 +18,7 @@ from smt_morph.system.pair_lines import (
     PairLines,
     column_of,
     held_out_lines,
+    numbers_of,
     pairs_of,
     plan_extra,
     split_off,
@@ -92,6 +93,7 @@ class Reading(NamedTuple):
     tests: dict[str, Parallel]
     held_out: Stage[dict[str, np.ndarray]] | None
     checks: list[Stage[Any]]
+    line_numbers: Stage[np.ndarray] | None
 
 
 def plan_reading(data: PairData, target: int, settings: SystemSettings) -> Reading:
@@ -109,12 +111,13 @@ def plan_reading(data: PairData, target: int, settings: SystemSettings) -> Readi
 
     train: Any = data.train
     unseen: list[Any] = [columns["dev"]] if data.dev else []
-    held_out = None
+    held_out = numbers = None
     if parts := ["dev"] * (not data.dev) + ["test"] * data.hold_out_test:
         sets = stage(f"holding out {pair}", split_off, train, languages, parts, unseen.copy())
         held_out = stage(f"held-out lines {pair}", held_out_lines, sets)
         checks.append(held_out)
         train = stage(f"the rest of train {pair}", pick, sets, TRAIN)
+        numbers = stage(f"lines of train {pair}", numbers_of, train)
         columns |= {part: _columns(sets, part, part, languages) for part in (TRAIN, *parts)}
         unseen += [columns[part] for part in parts]
 
@@ -127,13 +130,14 @@ def plan_reading(data: PairData, target: int, settings: SystemSettings) -> Readi
         checks.append(stage(f"gathering text {pair}", gather_sources, *gathering))
         texts = [stage(f"text of {languages[n]}", pick, checks[-1], n, 0) for n in (0, 1)]
         origins = [stage(f"origins of {languages[n]}", pick, checks[-1], n, 1) for n in (0, 1)]
+        numbers = stage(f"lines of the pairs {pair}", pick, checks[-1], 2)
     elif size:
         for own, language in zip(texts, languages):
             label, name = f"first {size} lines of train.{language}", f"train.{language}"
             own[0] = stage(label, first_lines, own[0], size, name)
             checks.append(own[0])
     del columns[TRAIN]
-    return Reading(texts, origins, columns.pop("dev"), columns, held_out, checks)
+    return Reading(texts, origins, columns.pop("dev"), columns, held_out, checks, numbers)
 
 
 def _columns(sets: Stage[Any], key: str, part: str, languages: tuple[str, str]) -> Parallel:

@@ -81,6 +81,10 @@ def column_of(sets: dict[str, PairLines], part: str, column: int) -> TextLines:
     return sets[part].second if column else sets[part].first
 
 
+def numbers_of(pairs: PairLines) -> np.ndarray:
+    return pairs.numbers
+
+
 def held_out_lines(sets: dict[str, PairLines]) -> dict[str, np.ndarray]:
     return {part: pairs.numbers for part, pairs in sets.items() if part != "train"}
 

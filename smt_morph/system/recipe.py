@@ -1,7 +1,5 @@
 """How the built-in engine trains a system, as a graph of stages."""
 
-from typing import Any
-
 from smt_morph.aware.rare import rare_phrases
 from smt_morph.context.train import train_context
 from smt_morph.corpus.text import Corpus
@@ -11,7 +9,7 @@ from smt_morph.decode.translations import Translations
 from smt_morph.phrases.table import PhraseTable
 from smt_morph.support.graph import Stage, stage
 from smt_morph.system.aware_recipe import ModelPlan, plan_aware_model
-from smt_morph.system.data import DataPlan, Side
+from smt_morph.system.data import DataPlan
 from smt_morph.system.language_models import plan_language_models
 from smt_morph.system.plan import SystemPlan, by_language, plan_output
 from smt_morph.system.settings import SystemSettings
@@ -19,10 +17,6 @@ from smt_morph.system.text_lines import Given
 from smt_morph.system.text_plan import TextPlan, plan_links, plan_table, plan_text
 from smt_morph.system.translator import make_translator, translate_corpus
 from smt_morph.tune.rounds import plan_tuning
-
-
-def plan_system(source: Side, target: Side, settings: SystemSettings, seed: int) -> Any:
-    return plan_builtin(DataPlan.of(source, target, settings), settings, seed)
 
 
 def plan_builtin(data: DataPlan, settings: SystemSettings, seed: int) -> SystemPlan:

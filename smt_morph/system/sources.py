@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from smt_morph.corpus.held_out import gist
 from smt_morph.corpus.pairs import Pairs
 from smt_morph.support.errors import InputError, suggestion
@@ -42,7 +44,7 @@ class _Origin(NamedTuple):
     name: str
     kinds: tuple[str | None, str | None]
     """Of each column. Monolingual text has only one."""
-    columns: tuple[list[str], list[str]]
+    pairs: Pairs
 
 
 def gather_sources(
@@ -53,9 +55,10 @@ def gather_sources(
     unseen: list[Written],
     wanted: list[str] | None,
     languages: tuple[str, str],
-) -> list[Sources]:
-    """Further text loses the lines that are there already, and those of the `unseen` sets.
+) -> tuple[Sources, Sources, np.ndarray]:
+    """Both columns, and each pair's line in its file.
 
+    Further text loses the lines that are there already, and those of the `unseen` sets.
     Each monolingual text comes with its name and its column. `wanted` names files or origins.
     """
     main = pairs_of(train, languages)
@@ -79,10 +82,11 @@ def gather_sources(
     for name, column, text in monolingual:
         if choice.has(MONOLINGUAL, name) and (lines := filters.new_lines(name, text, column)):
             alone = (None, MONOLINGUAL) if column else (MONOLINGUAL, None)
-            origins.append(_Origin(name, alone, (lines, lines)))
+            origins.append(_Origin(name, alone, Pairs(lines, lines, [], [], name)))
     choice.check()
     origins = _merged(origins)
-    return [_sources(origins, column) for column in (0, 1)]
+    numbers = np.array([line for origin in origins for line in origin.pairs.lines], np.int64)
+    return _sources(origins, 0), _sources(origins, 1), numbers
 
 
 class _Choice:
@@ -164,18 +168,19 @@ def _is_swapped(pairs: Pairs, main: Pairs) -> bool:
 
 
 def _by_origin(pairs: Pairs, kinds: tuple[str, str]) -> Iterable[_Origin]:
-    return [_Origin(name, kinds, (p.source, p.target)) for name, p in pairs.by_origin().items()]
+    return [_Origin(name, kinds, p) for name, p in pairs.by_origin().items()]
 
 
 def _merged(origins: list[_Origin]) -> list[_Origin]:
     """Origins of one kind together, the largest first, with distinct names."""
     merged: list[_Origin] = []
     for kinds in dict.fromkeys(origin.kinds for origin in origins):
-        alike = sorted((o for o in origins if o.kinds == kinds), key=lambda o: -len(o.columns[0]))
+        alike = sorted((o for o in origins if o.kinds == kinds), key=lambda o: -len(o.pairs))
         if len(alike) > MOST_ORIGINS:
             alike, rest = alike[: MOST_ORIGINS - 1], alike[MOST_ORIGINS - 1 :]
-            first, second = ([line for o in rest for line in o.columns[n]] for n in (0, 1))
-            alike.append(_Origin(f"{len(rest)} others", kinds, (first, second)))
+            alike.append(
+                _Origin(f"{len(rest)} others", kinds, Pairs.concatenate([o.pairs for o in rest]))
+            )
         for origin in alike:
             taken = any(other.name == origin.name for other in merged)
             merged.append(origin._replace(name=origin.name + f" ({len(merged) + 1})" * taken))
@@ -185,5 +190,8 @@ def _merged(origins: list[_Origin]) -> list[_Origin]:
 def _sources(origins: list[_Origin], column: int) -> Sources:
     own = [origin for origin in origins if origin.kinds[column]]
     names, kinds = [o.name for o in own], [str(o.kinds[column]) for o in own]
-    offsets = offsets_of([len(origin.columns[column]) for origin in own])
-    return Sources([TextLines.of(o.columns[column]) for o in own], Origins(names, kinds, offsets))
+    offsets = offsets_of([len(origin.pairs) for origin in own])
+    return Sources(
+        [TextLines.of(o.pairs.target if column else o.pairs.source) for o in own],
+        Origins(names, kinds, offsets),
+    )

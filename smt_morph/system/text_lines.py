@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from smt_morph.support.graph import Stage
 from smt_morph.support.storage import stored
 
 Value = TypeVar("Value")
-Given = Value | Stage[Value]
+Given: TypeAlias = Value | Stage[Value]
 
 
 @stored("text-lines")
@@ -34,7 +34,7 @@ class TextLines:
 
 
 Readable = InputFile | TextLines | Corpus
-Text = Given[Readable]
+Text: TypeAlias = Given[Readable]
 
 
 def as_text(lines: str | Path | Iterable[str], encoding: str) -> Readable:

@@ -9,10 +9,10 @@ from smt_morph.corpus.lines import read_lines
 from smt_morph.corpus.text import Corpus
 from smt_morph.support.graph import evaluate
 from smt_morph.support.settings import shipped_folder
-from smt_morph.system.recipe import plan_system
-from smt_morph.system.settings import SystemSettings
-from smt_morph.system.text_plan import Side
+from smt_morph.system.data import DataPlan, Side
 from smt_morph.text.preparation import Preparation
+from smt_morph.system.recipe import plan_builtin
+from smt_morph.system.settings import SystemSettings
 
 AWKWARD = [*AWKWARD_TOKENS, "eu'n", '"', "|0-1|", "NULL", "({"]
 
@@ -50,9 +50,11 @@ def systems(sides):
         "source": {"units": "morph", "segment": "source"},
     }
     plain = {"phrases": {"smoothing": "none"}, "tuning": {"rounds": 0}, "search": {"beam": 500}}
+    plain["cleaning"] = {"drop_hopeless": False}
+    every = {name: SystemSettings.parse(values | plain) for name, values in kinds.items()}
     return {
-        name: evaluate(plan_system(*sides, SystemSettings.parse(values | plain), 0).translator, 1)
-        for name, values in kinds.items()
+        name: evaluate(plan_builtin(DataPlan.of(*sides, settings), settings, 0).translator, 1)
+        for name, settings in every.items()
     }
 
 

@@ -18,11 +18,11 @@ from smt_morph.moses.exchange import export_system, prepare_input, restore_outpu
 from smt_morph.moses.optimizers import optimize
 from smt_morph.moses.outputs import read_best
 from smt_morph.moses.programs import Installation, Program, workshop
-from smt_morph.moses.recipe import plan_system
-from smt_morph.moses.settings import MosesSettings
+from smt_morph.moses.recipe import plan_moses
 from smt_morph.phrases.lookup import source_phrases, target_phrases
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import evaluate, stage
+from smt_morph.system.data import DataPlan
 from smt_morph.system.settings import SystemSettings
 from smt_morph.tune.candidates import list_candidates
 
@@ -30,8 +30,8 @@ PYTHON = {"python": Program(sys.executable, "")}
 
 
 def plan(sides, root, logs, settings=None, **moses):
-    system = SystemSettings.parse(settings or {})
-    return plan_system(*sides, system, 0, MosesSettings(**moses), root, lambda s: logs / f"{s}.log")
+    system = SystemSettings.parse({"engine": "moses", "moses": moses, **(settings or {})})
+    return plan_moses(DataPlan.of(*sides, system), system, 0, root, lambda s: logs / f"{s}.log")
 
 
 def installed(root, names):

@@ -1,1 +1,0 @@
-from smt_morph.system.moses_settings import MosesSettings as MosesSettings

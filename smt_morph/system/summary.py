@@ -1,0 +1,27 @@
+"""What `train` says of the data before it starts the long work."""
+
+import numpy as np
+
+from smt_morph.check.findings import DataCheck
+from smt_morph.support.graph import Stage, stage
+from smt_morph.support.progress import log
+from smt_morph.system.data import DataPlan
+from smt_morph.system.origins import EXTRA, TRAIN, Origins
+
+
+def plan_summary(data: DataPlan) -> Stage[None]:
+    target = data.target
+    saying = data.check, target.language, target.origins, target.shares
+    return stage("summing up the data", _say, *saying)
+
+
+def _say(check: DataCheck, language: str, origins: Origins | None, shares: np.ndarray) -> None:
+    for line in check.lines():
+        (log.warning if line.lstrip().startswith("warning") else log.info)("%s", line)
+    if not origins or len(origins.names) == 1:
+        return
+    log.info("origins, and their shares of the model of %s:", language)
+    sizes = np.diff(origins.offsets).tolist()
+    for name, kind, size, share in zip(origins.names, origins.kinds, sizes, shares):
+        about = "" if kind in (TRAIN, EXTRA) else f", {kind}"
+        log.info("  %s: %s lines%s; %s", name, f"{size:,}", about, f"{share:.0%}")
