@@ -46,9 +46,7 @@ def stored(kind: str) -> Callable[[Class], Class]:
     return register
 
 
-def check_destination(
-    folder: str | Path, kind: type | None = None, inputs: Iterable[object] = ()
-) -> None:
+def check_destination(folder: str | Path, kind: type, inputs: Iterable[object] = ()) -> None:
     """Refuse a place where saving would fail, or would destroy one of the command's `inputs` or
     anything but an earlier model of this `kind`. All the classes of a package are of one kind, so
     any segmenter gives way to another."""
@@ -56,7 +54,7 @@ def check_destination(
     def is_alike(held: str) -> bool:
         modules = _homes() | {name: cls.__module__ for name, cls in _classes.items()}
         held_module = "builtins" if held == "value" else modules.get(held, "")
-        return kind is None or held_module.split(".")[:2] == kind.__module__.split(".")[:2]
+        return held_module.split(".")[:2] == kind.__module__.split(".")[:2]
 
     check_folder(folder, is_alike, inputs)
 

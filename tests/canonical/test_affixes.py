@@ -43,7 +43,7 @@ def test_a_taggers_morphs_have_categories_and_its_morphemes_are_stems(tagger, wo
 
 def test_a_morph_aware_system_on_a_tagger_translates_an_unseen_form(tagger, words, tmp_path):
     def gloss(analysis):
-        return " ".join(f"{part[::-1]}o" for part in analysis.split(" @@"))
+        return "".join(f"{part[::-1]}o" for part in analysis.split(" @@"))
 
     train_pairs, dev = ((d.inputs, list(map(gloss, d.analyses))) for d in (words.train, words.dev))
     settings = {"units": "morph-aware", "context": {"epochs": 1}}
