@@ -14,7 +14,7 @@ PULL_TO_PRIOR = 2.0
 FIRST_CAUTION, CAUTION_DECAY = 25.0, 0.35
 """The price of leaving the last weights. It falls as the rounds add lists to rely on."""
 ITERATIONS = 25
-POINTS = 10.0
+POINTS = 0.5
 """The points of another metric that weigh as much against those prices as 1 in BLEU's logarithm."""
 BREVITY_SHARPNESS = 200.0
 """The brevity penalty's corner is rounded over about the inverse of this in length ratio."""
