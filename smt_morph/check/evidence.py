@@ -16,7 +16,7 @@ MOST_PAIRS_WITH_ENDINGS = 15_000
 """Words' endings help a small corpus, and make the scoring four times as slow."""
 MOST_PIECES = 200
 """Of a longer line only the start is read, so that time stays linear in its length."""
-FIRST_WEIGHTS = np.array([1.0, 0, 0, 1, 1, -0.6, 0, 0, 0])
+FIRST_WEIGHTS = np.array([1.0, 0, 1, 1, -0.6, 0, 0, 0, 0, 0])
 """A rough worth of each feature as a log-likelihood ratio, from which fitting starts."""
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}])\p{Mn}+")
 
@@ -47,12 +47,11 @@ class Evidence:
         sizes = _shifted(np.diff(self.source.offsets)) + np.diff(self.target.offsets)[:, None]
         # Words of one line are not independent witnesses, so a long line's sum says less.
         damped = [np.clip(score / np.sqrt(sizes + 1), -4, 4) for score in (forward, backward)]
-        columns = [
-            np.ones_like(forward),
-            np.clip(forward + backward, -20, 20) / 10,
-            np.log1p(sizes) - 3,
-        ]
-        return np.stack([*columns, *damped, *self.shape], 2, dtype=np.float32)
+        # Silence means little from words that the lexicon has hardly seen.
+        known = _shifted(_known(self.source)), _known(self.target)[:, None] * np.ones(len(SHIFTS))
+        known = known[0] / np.sqrt(sizes + 1), known[1] / np.sqrt(sizes + 1)
+        constant, size = np.ones_like(forward), np.log1p(sizes) - 3
+        return np.stack([constant, size, *damped, *self.shape, *known], 2, dtype=np.float32)
 
 
 def _pieces(both: Corpus, spellings: list[str]) -> list[IndexedText]:
@@ -83,6 +82,12 @@ def _length_features(
     gap = np.abs(beside - own) / np.sqrt(beside + own)
     unusual = np.abs(_shifted(logs[0] - usual[0]) + (logs[1] - usual[1])[:, None])
     return [np.minimum(gap, 6), np.minimum(gap, 2), np.minimum(unusual, 3)]
+
+
+def _known(text: IndexedText) -> np.ndarray:
+    """For each line, about how many of its words stand often enough elsewhere to be learnt."""
+    elsewhere = np.diff(text.word_offsets)[text.tokens] - 1
+    return np.diff(np.append(0, np.cumsum(elsewhere / (elsewhere + 5)))[text.offsets])
 
 
 def _shifted(values: np.ndarray) -> np.ndarray:

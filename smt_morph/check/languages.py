@@ -3,6 +3,7 @@
 Groups of lines are told apart by naive Bayes over the letter trigrams of their words.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from smt_morph.support.ragged import offsets_of, spans
 from smt_morph.support.strings import code_points
 
 LEAST_WORDS = 3
-"""A shorter line may be a name or a loan, and is never foreign."""
+"""A shorter line may be a name or a loan."""
 MOST_A_WORD = 4.0
 """No one word says more than this, in nats."""
 LEAST_A_WORD = 0.7
@@ -22,8 +23,8 @@ LEAST_A_LINE = 3.0
 """A line belongs to the smaller group if it has this, and `LEAST_A_WORD` for each word."""
 COPIED = 0.85
 """A line is a copy if its partner has this share of its words."""
-GROUPS = 3
-"""How many groups of odd lines are tried on each side."""
+MOST_GROUPS, PATIENCE = 8, 2
+"""Groups of odd lines are tried until so many in a row use the same words as the rest."""
 LEAST_LINES = 10
 SEED_SHARE = 0.03
 GROWTH = 0.4
@@ -33,7 +34,7 @@ UNRELATED, RELATED = 0.85, 0.35
 """The least estrangement of two groups' common words, for each verdict."""
 MOST_RELATED = 0.3
 """A larger share of lines in a related language is what the corpus is made of."""
-SAME_TOPICS = 0.9
+SAME_TOPICS = 0.93
 _NO_WORD = regex.compile(r"^\P{L}*$|[\d/@_=<>{}]|\w\.\w")
 
 
@@ -116,9 +117,8 @@ def foreign_lines(source: Corpus, target: Corpus, origins: np.ndarray) -> np.nda
     # An origin may have a spelling of its own, so each is compared only with itself.
     for origin in np.flatnonzero(np.bincount(origins) >= 5 * LEAST_LINES):
         rows = np.flatnonzero(origins == origin)
-        for k in (0, 1):
-            own, other = sides[k].lines(rows), sides[1 - k].lines(rows)
-            foreign[k, rows] |= _third_languages(own, other, ~foreign[k, rows])
+        own = sides[0].lines(rows), sides[1].lines(rows)
+        foreign[:, rows] = _with_third_languages(own, foreign[:, rows])
     return foreign
 
 
@@ -129,31 +129,45 @@ def without_names(side: Profile, other: Profile) -> Profile:
     return side._replace(words=sparse.csr_array(side.words - shared.multiply(~is_copy[:, None])))
 
 
-def _third_languages(side: Profile, other: Profile, native: np.ndarray) -> np.ndarray:
-    """Grow groups from the least typical lines, and keep those with common words of their own.
+def _with_third_languages(sides: tuple[Profile, Profile], foreign: np.ndarray) -> np.ndarray:
+    """Add the groups of odd lines that have common words of their own, the strangest first.
 
     Another spelling or dialect differs as much as a related language does. But it comes with
     documents of its own, so its translations stand out too, and it is left alone.
     """
-    foreign, rest = np.zeros_like(native), native & (side.lengths >= LEAST_WORDS)
-    for _ in range(GROUPS):
-        if rest.sum() < 3 * LEAST_LINES:
-            break
-        group = _odd_group(side, rest)
-        rest &= ~group
-        if not LEAST_LINES <= group.sum() <= rest.sum():
-            break
-        others = native & ~foreign & ~group
-        apart = estrangement(side.word_counts(group), side.word_counts(rest))
-        related = apart >= RELATED and group.mean() <= MOST_RELATED
-        if apart >= UNRELATED or (related and _resemblance(other, group, others) > SAME_TOPICS):
-            leaning = side.preference(side.word_counts(group), side.word_counts(others))
-            foreign |= native & (leaning > LEAST_A_LINE) & (side.lengths >= LEAST_WORDS)
-            rest &= ~foreign
+    groups = [(*found, k) for k in (0, 1) for found in _strange_groups(sides[k], ~foreign[k])]
+    for apart, group, k in sorted(groups, key=lambda found: -found[0]):
+        side, native = sides[k], ~foreign.any(axis=0)
+        if (group & native).sum() < LEAST_LINES:
+            continue
+        if apart >= UNRELATED or (
+            group.mean() <= MOST_RELATED
+            and _resemblance(sides[1 - k], group & native, ~group & native) > SAME_TOPICS
+        ):
+            leaning = side.preference(side.word_counts(group), side.word_counts(~group & native))
+            least = np.where(side.lengths >= LEAST_WORDS, LEAST_A_LINE, 1.5 * MOST_A_WORD)
+            foreign[k] |= leaning > least
     return foreign
 
 
+def _strange_groups(side: Profile, lines: np.ndarray) -> Iterator[tuple[float, np.ndarray]]:
+    """Groups whose common words differ from the rest's, each after its `estrangement`."""
+    rest, ordinary = lines & (side.lengths >= LEAST_WORDS), 0
+    for _ in range(MOST_GROUPS):
+        if rest.sum() < 3 * LEAST_LINES or ordinary == PATIENCE:
+            return
+        group = _odd_group(side, rest)
+        rest &= ~group
+        if not LEAST_LINES <= group.sum() <= rest.sum():
+            return
+        apart = estrangement(side.word_counts(group), side.word_counts(rest))
+        ordinary = 0 if apart >= RELATED else ordinary + 1
+        if not ordinary:
+            yield apart, group
+
+
 def _odd_group(side: Profile, lines: np.ndarray) -> np.ndarray:
+    """Grown from the least typical lines."""
     typicality = side.typicality(side.word_counts(lines))
     long = lines & (side.lengths >= np.median(side.lengths[lines]) / 2)
     share = max(SEED_SHARE, 2 * LEAST_LINES / long.sum())

@@ -18,7 +18,7 @@ LEAST_PAIRS = 50
 """Fewer cannot show what a good pair looks like."""
 SAMPLE_RUNS, LINES_A_RUN = 10, 300
 """What is screened when nothing is to be dropped."""
-SURE = 0.5
+MOST_GOOD_LOST = 0.01
 SURE_OF_ENTRY = 0.9
 """An entry is dropped only inside a run of shifted sentences."""
 MOST_DROPPED = 0.8
@@ -93,7 +93,15 @@ def shifted_pairs(
     posteriors = shift_posteriors(Evidence(pairs, origins), sentences, jobs)
     displaced = 1 - posteriors[:, IN_PLACE] - posteriors[:, NOWHERE]
     doubt = displaced + posteriors[:, NOWHERE] * (longer > 3)
-    return judged & np.where(sentences, doubt > SURE, displaced > SURE_OF_ENTRY)
+    sure = _threshold(doubt[sentences])
+    return judged & np.where(sentences, doubt > sure, displaced > SURE_OF_ENTRY)
+
+
+def _threshold(doubts: np.ndarray) -> float:
+    """A half, or more if that would be expected to lose too many good pairs."""
+    doubts = np.sort(doubts)[::-1]
+    lost = np.cumsum(1 - doubts)
+    return max(0.5, doubts[np.argmax(lost >= MOST_GOOD_LOST * lost[-1])])
 
 
 def _word_counts(text: Corpus) -> np.ndarray:

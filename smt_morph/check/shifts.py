@@ -21,6 +21,8 @@ MOST_EVIDENCE = 7.0
 """No one line says more than this, in nats."""
 MOST_PERSISTENCE = 0.4
 """Of having no partner. With more, a long run of good pairs with rare words would look bad."""
+FIRST_SUSPICION = 25.0
+"""Added to the first round's faults. Fitting sheds false alarms faster than it finds faults."""
 SHARE_TO_RELEARN = 0.05
 """With more faults than this, the lexicon is learnt again without them."""
 
@@ -48,6 +50,7 @@ def _first_transitions() -> np.ndarray:
 def _fit(features: np.ndarray, judged: np.ndarray) -> np.ndarray:
     sample = np.flatnonzero(judged)[:: 1 + judged.sum() // LINES_TO_FIT]
     weights, counts = FIRST_WEIGHTS, np.zeros((STATES, STATES))
+    counts[IN_PLACE, NOWHERE] = FIRST_SUSPICION
     emissions, posteriors = np.ones((2, len(features), STATES))
     for iteration in range(ROUNDS):
         if iteration:

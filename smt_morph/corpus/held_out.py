@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from pathlib import Path
 
 import regex
 import xxhash
 
-from smt_morph.corpus.lines import FileError
+from smt_morph.corpus.lines import FileError, write_lines
 from smt_morph.corpus.pairs import Pairs
 from smt_morph.support.errors import InputError
+from smt_morph.support.files import replacing
 from smt_morph.support.progress import log
 
 MOST_PAIRS = 1000
@@ -74,6 +76,16 @@ def hold_out(
             lines,
         )
     return sets
+
+
+def write_sets(sets: dict[str, Pairs], languages: tuple[str, str], folder: Path) -> None:
+    """Write `PART.LANG` for each set, and which lines the held-out ones took."""
+    with replacing(folder, "corpus") as draft:
+        for part, pairs in sets.items():
+            for language, lines in zip(languages, (pairs.source, pairs.target)):
+                write_lines(draft / f"{part}.{language}", lines)
+        taken = (f"{part}: {line_ranges(p.lines)}" for part, p in sets.items() if part != "train")
+        write_lines(draft / "held-out-lines.txt", taken)
 
 
 def line_ranges(lines: Iterable[int]) -> str:

@@ -8,7 +8,6 @@ from pydantic import Field
 from smt_morph.corpus.lines import Lines, check_parallel, display_name
 from smt_morph.corpus.text import Corpus, read_corpus
 from smt_morph.support.errors import InputError
-from smt_morph.support.progress import log
 from smt_morph.support.settings import Settings
 from smt_morph.support.storage import stored
 
@@ -56,5 +55,4 @@ def clean_pairs(source: Corpus, target: Corpus, settings: CleaningSettings) -> n
     dropped = f"{empty} with an empty side, {np.sum(~keep) - empty} too long or too uneven"
     if not keep.any():
         raise InputError(f"no sentence pair is left to train on: {dropped}")
-    log.info("training on %d of %d sentence pairs; dropped %s", keep.sum(), len(keep), dropped)
     return np.flatnonzero(keep)
