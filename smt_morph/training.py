@@ -23,7 +23,7 @@ from smt_morph.system.pair_data import column_for
 from smt_morph.system.plan import Engine, SystemPlan
 from smt_morph.system.recipe import plan_builtin
 from smt_morph.system.settings import SystemSettings, resolved
-from smt_morph.system.source_settings import Extra, LanguageModel
+from smt_morph.system.source_settings import Extra
 from smt_morph.system.steps import pick
 from smt_morph.system.summary import plan_summary
 from smt_morph.system.translator import Translator
@@ -106,7 +106,7 @@ def train(
 def _settings(
     given: SystemSettings | Mapping[str, Any] | str | Path | None, metric: str | None
 ) -> SystemSettings:
-    if is_path(given):
+    if isinstance(given, str | Path):
         given = read_settings(given)
     if not isinstance(given, SystemSettings):
         given = SystemSettings.parse(resolved(given or {}, Path(), "settings"))
@@ -124,10 +124,9 @@ def check_languages(settings: SystemSettings, languages: tuple[str, str]) -> Non
                 f"{key}: names the language '{language}', but the text is in "
                 f"{' and '.join(languages)}; --languages names its own"
             )
-    for entry in *settings.monolingual, *settings.language_models:
-        for file in entry.files if isinstance(entry, LanguageModel) else [entry]:
-            if column_for(file.path, entry.language, languages, 1) is None:
-                raise InputError(
-                    f"{file.path}: by its name it is in neither {' nor '.join(languages)}; "
-                    "give its `language`"
-                )
+    files = [(text.path, text.language) for text in settings.monolingual]
+    files += [(file.path, lm.language) for lm in settings.language_models for file in lm.files]
+    for path, stated in files:
+        if column_for(path, stated, languages, 1) is None:
+            neither = " nor ".join(languages)
+            raise InputError(f"{path}: by its name it is in neither {neither}; give its `language`")

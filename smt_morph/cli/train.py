@@ -71,7 +71,7 @@ def train(
         tuple[str, str] | None,
         typer.Option(
             metavar="SOURCE TARGET",
-            help="Language codes, for the tokeniser.",
+            help="Language codes, or the headings of two columns.",
             show_default="from names such as train.fi",
         ),
     ] = None,
@@ -85,9 +85,17 @@ def train(
         bool | None,
         typer.Option(
             "--tokenized/--raw",
-            help="Take the text as it stands, or tokenise and lowercase it.",
+            help="Take the text as it stands, or as ordinary text.",
             show_default="by the spacing of its punctuation",
         ),
+    ] = None,
+    letters: Annotated[
+        str | None,
+        typer.Option(metavar="MARKS", help="Marks that are letters, beside those that are learnt."),
+    ] = None,
+    protect: Annotated[
+        list[str] | None,
+        typer.Option(metavar="REGEX", help="More spans to leave untranslated. Repeatable."),
     ] = None,
     encoding: Encoding = "utf-8",
     seed: Annotated[int | None, typer.Option(min=0, help="Of tuning.", show_default="0")] = None,
@@ -109,7 +117,8 @@ def train(
         for kind, given in ((None, extra), ("dictionary", dictionary), ("synthetic", synthetic))
         for files in given or ()
     ]
-    changes = {"units": units and units.value, "back_translation": back_translate}
+    text = {key: value for key, value in (("letters", letters), ("protect", protect)) if value}
+    changes = {"units": units and units.value, "back_translation": back_translate, "text": text}
     chosen = training.read_settings(settings, **{k: v for k, v in changes.items() if v})
     inputs = [
         source,

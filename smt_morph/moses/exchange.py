@@ -1,6 +1,7 @@
 """Whole systems to Moses and back, and the text that an exported system takes and gives."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,16 +41,33 @@ class TextHandling(NamedTuple):
 
 def export_system(translator: Translator, folder: str | Path) -> None:
     """Write `folder`, whole or not at all, replacing an earlier export."""
-    folder, model = Path(folder), translator.model
     check_translator(translator)
+    folder, (model, weights) = Path(folder), _without_words(translator)
     check_folder(folder, EXPORT)
     handling = TextHandling(*(getattr(translator, part) for part in TextHandling._fields))
     with replacing(folder, EXPORT) as draft:
         storage.save(handling, draft / HANDLING)
         entries = np.arange(len(model.table.entries.scores), dtype=np.int32)
-        write_model(model, translator.weights, translator.search, entries, draft)
+        write_model(model, weights, translator.search, entries, draft)
     if (order := max(lm.ngrams.order for lm in model.language_models)) > USUAL_KENLM_LIMIT:
         log.info("to load this model, Moses must be compiled with --max-kenlm-order=%d", order)
+
+
+def _without_words(translator: Translator) -> tuple[Model, np.ndarray]:
+    """Moses cannot judge morphs as whole words. The morphs' own model takes over that weight."""
+    model, weights = translator.model, dict(translator.named_weights)
+    if not (model.boundaries or any(lm.whole_words for lm in model.language_models)):
+        return model, translator.weights
+    log.warning(
+        "Moses lacks the features of whole words, so this export translates differently; "
+        "train with whole_words = false for one that translates the same"
+    )
+    own = [(lm, weights.pop(f"LM{number}")[0]) for number, lm in enumerate(model.language_models)]
+    kept = [(lm, weight) for lm, weight in own if not lm.whole_words]
+    weights |= {f"LM{number}": [weight] for number, (_, weight) in enumerate(kept)}
+    weights["LM0"][0] += sum(weight for lm, weight in own if lm.whole_words)
+    model = replace(model, language_models=tuple(lm for lm, _ in kept), boundaries=None)
+    return model, model.weights_from(weights)
 
 
 def import_system(

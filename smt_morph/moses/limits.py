@@ -21,7 +21,7 @@ LACKING = {
     ),
     "a language model of joined words": Lacking(
         lambda s: s.segments_target and any(lm.arpa for lm in s.language_models),
-        lambda t: any(lm.whole_words for lm in t.model.language_models),
+        lambda t: t.model.language_models[0].whole_words,
     ),
 }
 

@@ -14,7 +14,7 @@ from smt_morph.corpus.text import Corpus
 from smt_morph.morphs.gold import read_gold
 from smt_morph.morphs.segmenter import load_segmenter
 from smt_morph.support.graph import Stage, stage
-from smt_morph.system.origins import TRAIN, Origins, origin_shares
+from smt_morph.system.origins import MACHINE_MADE, TRAIN, Origins, origin_shares
 from smt_morph.system.pair_data import PairData, Parallel, Reading, plan_reading
 from smt_morph.system.settings import SystemSettings
 from smt_morph.system.side import Side
@@ -22,6 +22,7 @@ from smt_morph.system.steps import pair_up, pick
 from smt_morph.system.text_lines import Readable
 from smt_morph.text.learning import learn_preparation
 from smt_morph.text.preparation import Preparation, prepare_text
+from smt_morph.text.settings import TextSettings
 from smt_morph.text.spelling import SpellingSettings, respell
 
 __all__ = ["DataPlan", "PairData", "Side", "plan_data", "prepare_words"]
@@ -157,7 +158,7 @@ def _check(
 def _plan_side(data: PairData, reading: Reading, column: int, settings: SystemSettings) -> Side:
     language, tokenized = data.languages[column], None if data.raw is None else not data.raw
     origins, dev = reading.origins[column], reading.dev[column]
-    learning = reading.texts[column], origins, dev, language, tokenized
+    learning = reading.texts[column], origins, dev, language, settings.text, tokenized
     both = stage(f"preparing train.{language}", _prepare_training, *learning)
     preparation = stage(f"preparation of {language}", pick, both, 0)
     segmenter, gold = settings.segmenters.get(language), settings.annotations.get(language)
@@ -177,10 +178,12 @@ def _prepare_training(
     origins: Origins | None,
     dev: Readable,
     language: str,
+    settings: TextSettings,
     tokenized: bool | None,
 ) -> tuple[Preparation, Corpus]:
-    lines = [text.lines() for text in texts]
-    preparation = learn_preparation(lines, language, dev=dev.lines(), tokenized=tokenized)
+    kinds = origins.kinds if origins else [TRAIN]
+    genuine = [text.lines() for text, kind in zip(texts, kinds) if kind != MACHINE_MADE]
+    preparation = learn_preparation(genuine, language, settings, dev.lines(), tokenized)
     prepared = [prepare_words(preparation, text, tokenized) for text in texts]
     return preparation, Corpus.concatenate(prepared)
 

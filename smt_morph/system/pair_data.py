@@ -25,7 +25,7 @@ from smt_morph.system.pair_lines import (
 )
 from smt_morph.system.settings import SystemSettings
 from smt_morph.system.source_settings import Extra, Monolingual
-from smt_morph.system.sources import LINES_TO_JUDGE, gather_sources
+from smt_morph.system.sources import gather_sources
 from smt_morph.system.steps import pick
 from smt_morph.system.text_lines import (
     Given,
@@ -38,6 +38,9 @@ from smt_morph.system.text_lines import (
 )
 from smt_morph.text.languages import UNNAMED_LANGUAGE, language_of
 from smt_morph.text.rawness import looks_raw
+
+FIRST_LINES = 5000
+"""So many show whether a corpus is raw. They are read while planning."""
 
 Parallel = tuple[Text, Text]
 PairText = Parallel | InputFile | PairLines
@@ -80,7 +83,7 @@ class PairData:
             else:
                 pairs = pairs_of(part, self.languages)
                 sides += [pairs.source, pairs.target]
-        return any(looks_raw(list(islice(lines, LINES_TO_JUDGE))) for lines in sides)
+        return any(looks_raw(list(islice(lines, FIRST_LINES))) for lines in sides)
 
 
 class Reading(NamedTuple):

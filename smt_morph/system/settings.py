@@ -23,6 +23,7 @@ from smt_morph.system.source_settings import (
     language_model_tables,
 )
 from smt_morph.system.user_files import UserFile, with_hashes, within
+from smt_morph.text.settings import TextSettings
 from smt_morph.text.spelling import SpellingSettings
 from smt_morph.tune.settings import TuningSettings
 
@@ -45,6 +46,9 @@ class SystemSettings(Settings):
     units: Units = "word"
     segment: Literal["both", "source", "target"] = "both"
     """The sides that a `morph` system segments."""
+    whole_words: bool = True
+    """Whether morph output is also judged as words, by their boundaries and their n-grams."""
+    text: TextSettings = TextSettings()
     aware: AwareSettings = AwareSettings()
     cleaning: CleaningSettings = CleaningSettings()
     morphs: SegmenterSettings = SegmenterSettings()
@@ -83,6 +87,7 @@ class SystemSettings(Settings):
         values = with_hashes(self.model_dump(mode="json"))
         if self.engine == "moses":
             values["phrases"]["smoothing"] = self.moses.smoothing
+            values["whole_words"] = False
         return values
 
     def languages(self) -> dict[str, set[str]]:
@@ -90,6 +95,7 @@ class SystemSettings(Settings):
         return {
             "segmenters": set(self.segmenters),
             "annotations": set(self.annotations),
+            "text.letters": set(letters if isinstance(letters := self.text.letters, dict) else ()),
             "spelling.rules": set(self.spelling.rules),
             "extra": {language for extra in self.extra for language in extra.named_languages},
             "monolingual": {text.language for text in self.monolingual if text.language},

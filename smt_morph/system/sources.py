@@ -25,10 +25,10 @@ from smt_morph.system.origins import (
 )
 from smt_morph.system.pair_lines import PairLines, Written, pairs_of
 from smt_morph.system.text_lines import Readable, TextLines, check_size
+from smt_morph.text.rawness import LINES_TO_JUDGE
 
 MOST_ORIGINS = 4
 """Of each kind. The smallest beyond them count as one, so that few weights are left to tune."""
-LINES_TO_JUDGE = 2000
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 

@@ -22,3 +22,7 @@ def transpose(alignment: Alignment) -> Alignment:
 
 def pick(parts: Any, *keys: int | str) -> Any:
     return reduce(getitem, keys, parts)
+
+
+def attribute(value: Any, name: str) -> Any:
+    return getattr(value, name)

@@ -7,20 +7,31 @@ from smt_morph.support.graph import Stage, stage
 from smt_morph.support.progress import log
 from smt_morph.system.data import DataPlan
 from smt_morph.system.origins import EXTRA, TRAIN, Origins
+from smt_morph.text.preparation import Preparation
 
 
 def plan_summary(data: DataPlan) -> Stage[None]:
     target = data.target
-    saying = data.check, target.language, target.origins, target.shares
+    saying = (
+        data.check,
+        [data.source.preparation, target.preparation],
+        target.origins,
+        target.shares,
+    )
     return stage("summing up the data", _say, *saying)
 
 
-def _say(check: DataCheck, language: str, origins: Origins | None, shares: np.ndarray) -> None:
+def _say(
+    check: DataCheck, sides: list[Preparation], origins: Origins | None, shares: np.ndarray
+) -> None:
     for line in check.lines():
         (log.warning if line.lstrip().startswith("warning") else log.info)("%s", line)
+    for side in sides:
+        if side.letters:
+            log.info("%s: %s taken for letters", side.language, " ".join(side.letters))
     if not origins or len(origins.names) == 1:
         return
-    log.info("origins, and their shares of the model of %s:", language)
+    log.info("origins, and their shares of the model of %s:", sides[1].language)
     sizes = np.diff(origins.offsets).tolist()
     for name, kind, size, share in zip(origins.names, origins.kinds, sizes, shares):
         about = "" if kind in (TRAIN, EXTRA) else f", {kind}"

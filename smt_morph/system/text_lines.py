@@ -32,6 +32,12 @@ class TextLines:
     def lines(self) -> Iterator[str]:
         return iter(self.utf8.tobytes().decode().split("\n")[:-1])
 
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self.utf8 == ord("\n")))
+
+    def select(self, rows: np.ndarray) -> "TextLines":
+        return TextLines.of(map(list(self.lines()).__getitem__, rows.tolist()))
+
 
 Readable = InputFile | TextLines | Corpus
 Text: TypeAlias = Given[Readable]
@@ -44,6 +50,10 @@ def as_text(lines: str | Path | Iterable[str], encoding: str) -> Readable:
     if Path(lines).is_file():
         return InputFile.of(lines, encoding)
     return TextLines.of(read_lines(lines, encoding))
+
+
+def all_lines(text: Readable) -> TextLines:
+    return TextLines.of(text.lines())
 
 
 def count_lines(text: Readable, name: str) -> int:

@@ -23,7 +23,9 @@ class UserFile(Settings):
     @model_validator(mode="before")
     @classmethod
     def _from_path(cls, value: Any) -> Any:
-        return {"path": str(value)} if isinstance(value, str | Path) else value
+        value = {"path": value} if isinstance(value, str | Path) else value
+        is_path = isinstance(value, Mapping) and isinstance(value.get("path"), Path)
+        return {**value, "path": str(value["path"])} if is_path else value
 
     def read(self, reader: Callable[[Path, str], Value]) -> Value:
         """The systems of a run get one and the same value, so it is read and hashed once."""

@@ -10,9 +10,9 @@ from smt_morph.corpus.text import Corpus
 from smt_morph.support.graph import evaluate
 from smt_morph.support.settings import shipped_folder
 from smt_morph.system.data import DataPlan, Side
-from smt_morph.text.preparation import Preparation
 from smt_morph.system.recipe import plan_builtin
 from smt_morph.system.settings import SystemSettings
+from smt_morph.text.preparation import Preparation
 
 AWKWARD = [*AWKWARD_TOKENS, "eu'n", '"', "|0-1|", "NULL", "({"]
 
@@ -50,7 +50,7 @@ def systems(sides):
         "source": {"units": "morph", "segment": "source"},
     }
     plain = {"phrases": {"smoothing": "none"}, "tuning": {"rounds": 0}, "search": {"beam": 500}}
-    plain["cleaning"] = {"drop_hopeless": False}
+    plain |= {"cleaning": {"drop_hopeless": False}, "whole_words": False}
     every = {name: SystemSettings.parse(values | plain) for name, values in kinds.items()}
     return {
         name: evaluate(plan_builtin(DataPlan.of(*sides, settings), settings, 0).translator, 1)

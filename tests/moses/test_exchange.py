@@ -22,7 +22,11 @@ from smt_morph.phrases.lookup import find_entries, source_phrases
 from smt_morph.phrases.settings import PhraseSettings
 from smt_morph.phrases.train import train_phrases
 from smt_morph.support.errors import InputError
+from smt_morph.support.graph import evaluate
 from smt_morph.support.storage import digest
+from smt_morph.system.data import DataPlan
+from smt_morph.system.recipe import plan_builtin
+from smt_morph.system.settings import SystemSettings
 
 SMALL = SHARED / "reference" / "small"
 
@@ -338,3 +342,24 @@ def test_a_missing_unknown_word_scores_moses_floor(tmp_path):
     ini = write_model(tmp_path, "lm", "-2\t<unk>", "-2\tkoti")
     ngrams = import_system(ini).model.language_models[0].ngrams
     assert score_text(ngrams, Corpus.from_lines(["bil"])).log_probabilities[0] == -100
+
+
+def exported_again(sides, folder, **values):
+    settings = SystemSettings.parse({"tuning": {"rounds": 0}, **values})
+    system = evaluate(plan_builtin(DataPlan.of(*sides, settings), settings, 0).translator, 1)
+    export_system(system, folder)
+    return system, import_system(folder / "moses.ini")
+
+
+def test_several_language_models_are_exported_with_their_weights(sides, test_lines, tmp_path):
+    system, again = exported_again(sides, tmp_path, lm=["4gram", {"order": 2}])
+    assert [lm.ngrams.order for lm in again.model.language_models] == [4, 2]
+    assert again.named_weights == system.named_weights
+    assert again.translate(test_lines, True) == system.translate(test_lines, True)
+
+
+def test_a_morph_system_is_exported_without_its_features_of_words(sides, tmp_path, caplog):
+    system, again = exported_again(sides, tmp_path, units="morph")
+    assert "whole_words = false" in caplog.text
+    both = system.named_weights["LM0"][0] + system.named_weights["LM1"][0]
+    assert again.named_weights["LM0"] == pytest.approx([both]) and "LM1" not in again.named_weights
