@@ -72,8 +72,8 @@ def restore_units(model: Model, text: Corpus) -> Corpus:
     text = Corpus(text.vocabulary, text.tokens[kept], offsets_of(kept)[text.offsets])
     text = unescaped(text.compact())
     # Moses copies an unknown token as it stands, though the two sides' units may differ.
-    known, spellings = model.table.target_vocabulary.index, model.copies(text.vocabulary)
-    return text.respelt([t if t in known else s for t, s in zip(text.vocabulary.words, spellings)])
+    known = model.table.target_vocabulary.index
+    return text.respelt([t if t in known else model.copy([t])[0] for t in text.vocabulary.words])
 
 
 def read_trace(model: Model, source: Corpus, text: Corpus) -> Trace:
