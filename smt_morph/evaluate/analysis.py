@@ -88,18 +88,6 @@ def with_trace(
     return replace(assessment, analysis=analysis, untranslated_sentences=untranslated)
 
 
-def assess(
-    translations: Translations,
-    source: Corpus,
-    reference: Corpus,
-    training_source: Corpus,
-    target_language: str,
-    jobs: int | None = None,
-) -> Assessment:
-    found = assess_lines(translations.words, [reference], Scoring(), target_language, None, jobs)
-    return with_trace(found, translations, source, reference, training_source)
-
-
 def plain_words(text: Corpus, scoring: Scoring) -> Corpus:
     """The tokens of tokenised text, and raw text in lowercase with outer punctuation set apart.
 

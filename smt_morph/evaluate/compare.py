@@ -48,13 +48,6 @@ class ComparedSystem:
     differences: dict[str, Difference]
     """From the baseline, which itself has none. Holm's family is the systems."""
 
-    @property
-    def holm(self) -> dict[str, dict[str, float]]:
-        return {
-            key: dict.fromkeys(("wilcoxon", "bootstrap"), found.holm_p or 1.0)
-            for key, found in self.differences.items()
-        }
-
     def figures(self) -> dict[str, Any]:
         return {
             "name": self.name,
@@ -89,11 +82,18 @@ class FileComparison:
         scores = ", ".join(f"{system.name} {system.scores[key]:.2f}" for system in self.systems)
         return f"<FileComparison on {self.sentences:,} sentences; {METRICS[key].name}: {scores}>"
 
+    def _repr_html_(self) -> str:
+        from smt_morph.report.notebook import html_of
+
+        return html_of(self)
+
 
 class _Version(NamedTuple):
     name: str
     composed: list[str]
     as_given: list[str]
+    described: str
+    """For a message, which must help also if a list of wrong paths was taken as lines."""
 
 
 def compare_files(
@@ -124,7 +124,7 @@ def compare_files(
     outputs = [version for group in groups for version in group]
     for version in references:
         check_has_text(version.name, any(map(str.strip, version.composed)))
-    check_parallel(*((version.name, version.composed) for version in references + outputs))
+    check_parallel(*((version.described, version.composed) for version in references + outputs))
 
     wanted = [Corpus.from_lines(version.composed) for version in references]
     scoring = Scoring(tokenize, lowercase)
@@ -169,7 +169,7 @@ class _Reader:
         self.files: dict[str, _Version] = {}
 
     def versions(self, given: Any, name: str) -> list[_Version]:
-        """A list of strings is lines, unless most of them name files."""
+        """A list of strings is lines, unless at least half of them name files."""
         if is_path(given):
             if str(given) not in self.files:
                 self.files[str(given)] = self._read(given, display_name(given))
@@ -182,7 +182,8 @@ class _Reader:
 
     def _read(self, text: Lines, name: str) -> _Version:
         lines = list(read_lines(text, self.encoding, name, compose=False))
-        return _Version(name, [normalize("NFC", line) for line in lines], lines)
+        described = name if is_path(text) or not lines else f"{name} ({lines[0]!r:.40}, ...)"
+        return _Version(name, [normalize("NFC", line) for line in lines], lines, described)
 
 
 def _is_file(name: object) -> bool:

@@ -11,7 +11,6 @@ import numpy as np
 
 from smt_morph.corpus.text import Corpus
 from smt_morph.evaluate import bleu as _bleu
-from smt_morph.evaluate.bleu import BLEU_ORDER as BLEU_ORDER
 from smt_morph.evaluate.bleu import LENGTH, REFERENCE_LENGTH, bleu, bleu_signature
 from smt_morph.evaluate.chrf import (
     WORD_ORDER,
@@ -110,7 +109,3 @@ def bleu_statistics(
 ) -> np.ndarray:
     rows = np.arange(len(references)) if rows is None else rows
     return METRICS["bleu"].measure(Pairing(hypotheses, (references,), rows, jobs=jobs))
-
-
-def signatures() -> dict[str, str]:
-    return {key: f"nrefs:1|{metric.signature(Scoring())}" for key, metric in METRICS.items()}

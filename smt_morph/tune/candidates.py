@@ -10,9 +10,6 @@ from smt_morph.corpus.text import Corpus
 from smt_morph.decode.decoder import decode
 from smt_morph.decode.model import Model
 from smt_morph.decode.settings import SearchSettings
-from smt_morph.evaluate.bleu import MATCHES as MATCHES
-from smt_morph.evaluate.bleu import REFERENCE_LENGTH as REFERENCE_LENGTH
-from smt_morph.evaluate.bleu import TOTALS as TOTALS
 from smt_morph.phrases.table import PhraseTable
 from smt_morph.support.graph import splittable
 from smt_morph.support.jit import inline, kernel

@@ -3,7 +3,14 @@ import pytest
 
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.translations import Trace, Translations
-from smt_morph.evaluate.analysis import assess, base_form_bleu, splits_a_word, untranslated_words
+from smt_morph.evaluate.analysis import (
+    assess_lines,
+    base_form_bleu,
+    splits_a_word,
+    untranslated_words,
+    with_trace,
+)
+from smt_morph.evaluate.pairing import Scoring
 from smt_morph.evaluate.word_kinds import KnownWords
 from smt_morph.morphs.units import join_morphs, word_places
 from smt_morph.support.ragged import offsets_of
@@ -55,9 +62,11 @@ def test_a_word_is_untranslated_once_however_many_of_its_morphs_are_copied(tmp_p
         (2, "kirjassa", "inflected"),
         (2, "19", "number"),
     ]
-    save(assess(found, *texts, training, "und"), tmp_path / "assessment")
+    scored = assess_lines(found.words, [texts[1]], Scoring(), "und", texts[1])
+    save(with_trace(scored, found, *texts, training), tmp_path / "assessment")
     assessment = load(tmp_path / "assessment")
-    assert assessment.untranslated_sentences == 2
+    assert assessment.breakdown == scored.breakdown
+    assert (scored.untranslated_sentences, assessment.untranslated_sentences) == (None, 2)
     assert assessment.analysis["untranslated_words"] == 3
     assert assessment.analysis["untranslated_compound"] == 0
     assert "bleu_base_forms" not in assessment.analysis

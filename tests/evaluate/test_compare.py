@@ -5,7 +5,7 @@ from unicodedata import normalize
 import numpy as np
 import pytest
 from helpers import AWKWARD_TOKENS, SHARED, needs_shared, refusal, smt_morph
-from sacrebleu import BLEU, CHRF
+from sacrebleu import BLEU, CHRF, TER
 
 from smt_morph.evaluate.compare import compare_files
 from smt_morph.report.comparison import comparison_tables
@@ -134,6 +134,79 @@ def test_missing_files_folders_and_unknown_tokenisers_are_refused(files, tmp_pat
         compare_files(tmp_path, files[1:])
     with pytest.raises(InputError, match="did you mean '13a'"):
         compare_files(files[0], files[1:], tokenize="13")
+
+
+def test_the_command_takes_several_references_and_a_choice_of_metrics(files):
+    first, second, output = files[0], files[2], files[1]
+    arguments = f"{first},{second}", output, "--metric", "TER", "--metric", "chrF++", "--json"
+    found = json.loads(smt_morph("compare", *arguments).stdout)
+    lines, *references = (file.read_text("utf-8").splitlines() for file in (output, first, second))
+    oracles = {"ter": TER(), "chrf++": CHRF(word_order=2)}
+    for key, metric in oracles.items():
+        assert found["systems"][0][key] == pytest.approx(
+            metric.corpus_score(lines, references).score
+        )
+    assert found["signatures"] == {key: str(m.get_signature()) for key, m in oracles.items()}
+
+
+@pytest.mark.parametrize(
+    ("form", "start"), [("latex", r"\begin{table}"), ("markdown", "| system"), ("csv", '"system"')]
+)
+def test_the_command_writes_tables_for_papers(files, form, start):
+    printed = smt_morph("compare", *files, "--format", form, "--metric", "bleu").stdout
+    assert printed.count(start) == 2
+    assert "TER" not in printed
+
+
+def test_lists_of_lines_and_strings_for_paths_give_the_same(files):
+    reference, baseline, good, bad = (file.read_text("utf-8").splitlines() for file in files)
+    expected = compare_files(str(files[0]), {"a": str(files[1]), "<b>": list(map(str, files[2:]))})
+    found = compare_files(reference, {"a": baseline, "<b>": [good, bad]})
+    assert found == expected
+    assert found.systems[1].seeds == 2
+    assert len(repr(found)) < 100
+    assert "&lt;b&gt;" in found._repr_html_()
+    assert compare_files(reference, [baseline]).systems[0].name == "system 1"
+
+
+def test_empty_references_are_left_out_of_scores_and_tests(files):
+    reference, *outputs = (file.read_text("utf-8").splitlines() for file in files)
+    found = compare_files(["", *reference, " "], [["a", *lines, "b c"] for lines in outputs])
+    assert found.systems == compare_files(reference, outputs).systems
+    assert (found.sentences, found.empty_references) == (53, 2)
+    assert "2 lines have an empty reference, and are left out." in comparison_tables(found)[0].notes
+
+
+def test_a_figure_that_composing_changes_is_given_as_sacrebleu_has_it(files):
+    reference = files[0].read_text("utf-8").splitlines()
+    decomposed = [normalize("NFD", line) for line in reference]
+    found = compare_files(reference, [decomposed], metrics=["chrf"])
+    assert found.systems[0].scores == {"chrf": 100}
+    assert f"chrF {CHRF().corpus_score(decomposed, [reference]).score:.2f}" in found.notes[0]
+    assert compare_files(decomposed, [decomposed]).notes == []
+
+
+def test_chinese_against_itself_scores_100():
+    found = compare_files(
+        ["我们今天开会。", "谢谢主席先生。"], [["我们今天开会。", "谢谢主席先生。"]]
+    )
+    assert found.systems[0].scores["bleu"] == pytest.approx(100)
+    assert "tok:zh" in found.signatures["bleu"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"side": "beter"}, "did you mean 'better'"),
+        ({"blocks": 0}, "blocks: should be at least 2"),
+        ({"systems": []}, "one system or more"),
+        ({"systems": "word.fi"}, "one system or more"),
+        ({"systems": [["a.0.fi", "a.1.fi"]]}, "system 1 .*a.0.fi.* has 2"),
+    ],
+)
+def test_unusable_options_are_refused(files, options, cause):
+    with pytest.raises(InputError, match=cause):
+        compare_files(**{"reference": files[0], "systems": files[1:], **options})
 
 
 @needs_shared
