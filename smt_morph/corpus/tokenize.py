@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
+HANGUL = re.compile("[\u1100-\u11ff\u3130-\u318f\uac00-\ud7a3]")
+"""sacremoses takes these for letters only if it is told that the language is Korean."""
 _COLON = "ǂ"
 """A letter that stands in for a colon."""
 
@@ -38,6 +40,7 @@ def _tokenize_chunk(before: str, chunk: str, after: str, language: str, colons: 
     hidden = colons and _COLON not in chunk
     if hidden:
         chunk = re.sub(r":(?=(.))", lambda colon: _COLON if colon[1].islower() else ":", chunk)
+    language = "ko" if HANGUL.search(chunk) else language
     tokens = _tokenizer(language).tokenize(f"{before} {chunk} {after}", escape=False)
     tokens = tokens[len(before) : len(tokens) - len(after)]
     return [token.replace(_COLON, ":") for token in tokens] if hidden else tokens

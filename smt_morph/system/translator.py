@@ -12,6 +12,7 @@ from smt_morph.aware.rare import RareWords
 from smt_morph.corpus.lines import read_lines
 from smt_morph.corpus.pairs import PairSource, read_glossary
 from smt_morph.corpus.text import Corpus
+from smt_morph.decode.constraints import Constraints
 from smt_morph.decode.decoder import decode
 from smt_morph.decode.model import Model
 from smt_morph.decode.nbest import NbestLists
@@ -24,6 +25,7 @@ from smt_morph.support.errors import InputError
 from smt_morph.support.graph import splittable
 from smt_morph.support.progress import task
 from smt_morph.support.ragged import places_in_rows
+from smt_morph.system.forcing import Sparing, constraints_of
 from smt_morph.system.lines import TranslatedLines, chosen, lists_by_line, written
 from smt_morph.text.document import Document
 from smt_morph.text.glossary import Glossary
@@ -149,7 +151,7 @@ class Translator:
         advance: Callable[[int], None] = lambda sentences: None,
     ) -> tuple[TranslatedLines, NbestLists]:
         """The best translation of each line, and its n-best list."""
-        units = self.split(document.words)
+        units = self.units(document)
         lists = self.nbest_lists(document, units, nbest, jobs, advance)
         best = translations_of(self.model, units, chosen(lists, lists.offsets[:-1]))
         by_line = lists_by_line(lists, document, units, nbest, self.model.target_morphs)
@@ -157,9 +159,17 @@ class Translator:
 
     def split(self, words: Corpus) -> Corpus:
         """Prepared source text in the system's units."""
+        return self.units(Document.of_words(words))
+
+    def units(self, document: Document) -> Corpus:
+        """The document's sentences in the system's units."""
         if self.model.source_morphs and self.source_segmenter:
-            return split_words(words, self.source_segmenter)
-        return words
+            return split_words(document.words, Sparing(self.source_segmenter, document))
+        return document.words
+
+    def constraints(self, document: Document, units: Corpus) -> Constraints:
+        morphs = units is not document.words, self.model.target_morphs
+        return constraints_of(document, units, *morphs, self.target_segmenter)
 
     def nbest_lists(
         self,
@@ -171,7 +181,8 @@ class Translator:
     ) -> NbestLists:
         """A list for each sentence of `document`, whose words are `units` to this system."""
         more = self.rare_words.phrases(units, self.model, jobs) if self.rare_words else None
-        return decode(self.model, self.weights, units, self.search, nbest, more, jobs, advance)
+        searching = self.model, self.weights, units, self.search, nbest, more, jobs, advance
+        return decode(*searching, self.constraints(document, units))
 
     def write(self, document: Document, translations: Translations) -> TranslatedLines:
         """The document's lines, from a translation of each of its sentences."""

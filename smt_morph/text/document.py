@@ -12,7 +12,7 @@ from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.support.ragged import offsets_of, places_in_rows, row_of_items, spans
 from smt_morph.support.storage import stored
 from smt_morph.text.scripts import kinds_of
-from smt_morph.text.tokens import GAPS, GLUED, SPACED
+from smt_morph.text.tokens import GAPS, GLUED, SPACED, SPLIT_HYPHEN
 
 
 @stored("glossary-term")
@@ -91,8 +91,12 @@ class Document:
         """Text with a row for each of this document's sentences, with a row for each line."""
         return Corpus(sentences.vocabulary, sentences.tokens, sentences.offsets[self.line_offsets])
 
+    def spellings(self) -> list[str]:
+        """The characters that each word of `written` stands for."""
+        return ["-" if word == SPLIT_HYPHEN else word for word in self.written.vocabulary.words]
+
     def as_written(self, rows: np.ndarray) -> list[str]:
-        text = self.written.select(rows)
+        text = replace(self.written.select(rows), vocabulary=Vocabulary.of(self.spellings()))
         places, _ = spans(self.written.offsets[rows], text.lengths)
         return joined(text, self.gaps[places])
 

@@ -14,7 +14,7 @@ from smt_morph.text.letters import (
     rejoin_apostrophes,
     usual_apostrophe,
 )
-from smt_morph.text.moses import SPLIT_HYPHEN, MosesSpacing, MosesSplitter
+from smt_morph.text.moses import MosesSpacing, MosesSplitter
 from smt_morph.text.preparation import Preparation
 from smt_morph.text.protected import ProtectedSpans
 from smt_morph.text.rawness import LINES_TO_JUDGE, looks_raw, shows_raw
@@ -22,7 +22,7 @@ from smt_morph.text.scripts import APOSTROPHES, kinds_of
 from smt_morph.text.sentences import SentenceSplitter
 from smt_morph.text.settings import TextSettings
 from smt_morph.text.spacing import Spacer, Spacing
-from smt_morph.text.tokens import WHOLE, Splitter, cut_chunks, cut_lines
+from smt_morph.text.tokens import SPLIT_HYPHEN, WHOLE, Splitter, cut_chunks, cut_lines
 from smt_morph.text.whole import (
     Clitics,
     kept_tokens,

@@ -12,13 +12,14 @@ _CANDIDATE = compiled(
     r"--[\p{Ps}\p{Pe}\p{Extended_Pictographic}\p{East_Asian_Width=W}\p{East_Asian_Width=F}]]"
 )
 _SEPARATOR = compiled(r"[\p{Terminal_Punctuation}\p{Pd}\p{Quotation_Mark}/…]")
-_SYMBOL = compiled(r"[\p{Sm}\p{Sk}]")
+_FRAMING = compiled(r"[\p{Quotation_Mark}\p{Line_Break=OP}\p{Pd}\p{Sc}.,;…]")
 _AS_ONE = str.maketrans(APOSTROPHES + HYPHENS, "'" * len(APOSTROPHES) + "-" * len(HYPHENS))
 _APOSTROPHE = any_of(APOSTROPHES)
 _JOINED = compiled(f"(?<={_END}){_APOSTROPHE}(?={LETTER})")
 _DETACHED = compiled(f"(?<={_END})(?: ({_APOSTROPHE}) ?|({_APOSTROPHE}) )(?={LETTER})")
 _AT_EDGE = compiled(f"(?<!{_END})'(?={LETTER})|(?<={_END})'(?!{LETTER})")
 _QUOTATION = compiled(f"(?<!{_END})['‘]{LETTER}(?:[^']|(?<={_END})'(?={LETTER})){{0,200}}'(?!\\w)")
+_STOPS = '.,()[]"“”«»„¿¡'
 
 
 def learn_letters(chunks: Mapping[str, int], lines: Sequence[str], declared: str) -> WordSplitter:
@@ -29,12 +30,15 @@ def learn_letters(chunks: Mapping[str, int], lines: Sequence[str], declared: str
     marked = [chunk for chunk in counts if not chunk.isalpha()]
     marks = sorted(set(_CANDIDATE.findall("".join(set("".join(marked))))))
     holders = {mark: {chunk: counts[chunk] for chunk in marked if mark in chunk} for mark in marks}
-    bare = {chunk.strip("".join(marks) + "()[]") for chunk in counts}
+    bare = {chunk.strip(_STOPS) for chunk in counts}
     inner = "".join(mark for mark in marks if _stands_inside(mark, holders[mark], bare))
-    edge_marks = [m for m in marks if m in f"{inner}'-" or _SYMBOL.match(m)]
+    edge_marks = [mark for mark in marks if mark in f"{inner}'-" or not _FRAMING.match(mark)]
     if "'" in edge_marks and _are_quotes(lines):
         edge_marks.remove("'")
     initial, final = _edge_letters(counts, edge_marks, inner)
+    # A word that always ends a question does not make the question mark a letter.
+    final = "".join(mark for mark in final if mark in f"{inner}'-" or not _SEPARATOR.match(mark))
+    inner += initial.replace("-", "")
     declared = declared.translate(_AS_ONE)
     return WordSplitter(*(_all_forms(found + declared) for found in (inner, initial, final)))
 
@@ -42,9 +46,10 @@ def learn_letters(chunks: Mapping[str, int], lines: Sequence[str], declared: str
 def _stands_inside(mark: str, holders: Mapping[str, int], words: set[str]) -> bool:
     """A letter is often between letters, and unlike a separator it joins what are no words."""
     between = compiled(f"(?<!{_END})(?=({_END}++){any_of(mark)}++({LETTER}{_END}*))")
+    runs = compiled(f"{any_of(mark)}+").findall
     found = {chunk: sides for chunk in holders if (sides := between.findall(chunk))}
     inside = sum(holders[chunk] * len(sides) for chunk, sides in found.items())
-    total = sum(count * chunk.count(mark) for chunk, count in holders.items())
+    total = sum(count * len(runs(chunk)) for chunk, count in holders.items())
     pairs = {pair for sides in found.values() for pair in sides}
     if mark in "'-":
         return mark == "'" and len(pairs) >= max(1, 0.002 * len(words))
@@ -56,8 +61,6 @@ def _stands_inside(mark: str, holders: Mapping[str, int], words: set[str]) -> bo
 
 def _edge_letters(counts: Mapping[str, int], marks: list[str], inner: str) -> tuple[str, str]:
     """A word has its first and last letter every time, and its punctuation only now and then."""
-    if not marks:
-        return "", ""
     edge, joint = any_of("".join(marks)), any_of(f"{inner}'-")
     word = compiled(rf"({edge}?)({LETTER}(?:{joint}*+[{_END}\p{{N}}])*+)({edge}?)")
     stems: Counter[str] = Counter()
@@ -74,6 +77,8 @@ def _edge_letters(counts: Mapping[str, int], marks: list[str], inner: str) -> tu
         if (uses := sum(repeated.values())) < 5 or len(repeated) < 3:
             trusted = mark == "'" or not _SEPARATOR.match(mark)
             return mark in inner and trusted and (bool(marked) or mark != "'")
+        if mark not in f"{inner}-" and len(marked) < 0.005 * len(stems):
+            return False
         again = sum(count * (count - 1) / (stems[stem] - 1) for stem, count in repeated.items())
         return again > (0.3 if mark in inner and mark not in ".,;?!" else 0.6) * uses
 

@@ -7,20 +7,17 @@ from itertools import chain
 from typing import Any
 
 from smt_morph.corpus.text import Corpus, Vocabulary
-from smt_morph.corpus.tokenize import tokenize_chunks
+from smt_morph.corpus.tokenize import HANGUL, tokenize_chunks
 from smt_morph.support.storage import stored
 from smt_morph.text.case import Caser
 from smt_morph.text.document import Origins
 from smt_morph.text.languages import short_code
 from smt_morph.text.spacing import Spacer
-from smt_morph.text.tokens import WHOLE
-
-SPLIT_HYPHEN = "@-@"
+from smt_morph.text.tokens import SPLIT_HYPHEN, WHOLE
 
 _HYPHEN = re.compile(r"(?<=[^\W_])-(?=[^\W_])")
 _SPLIT_HYPHENS = re.compile(r" ?@-@ ?")
 _PLAIN_OR_PUNCTUATED = re.compile(r"[\w-]+|.|[(\"'“„«].*|.*[.,;:!?)\"'”»]")
-_HANGUL = re.compile("[\u1100-\u11ff\u3130-\u318f\uac00-\ud7a3]")
 
 
 @stored("moses-splitter")
@@ -80,7 +77,7 @@ class MosesSpacing:
 
     def _detokenized(self, line: str) -> str:
         # sacremoses glues Czech numbers to words, and Korean words together in other languages.
-        language = "ko" if _HANGUL.search(line) else short_code(self.language).replace("cs", "und")
+        language = "ko" if HANGUL.search(line) else short_code(self.language).replace("cs", "und")
         tokens = _SPLIT_HYPHENS.sub("-", line).split()
         return _detokenizer(language).detokenize(tokens, unescape=False)
 

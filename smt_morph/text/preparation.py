@@ -14,7 +14,6 @@ from smt_morph.text.document import Document
 from smt_morph.text.languages import UNNAMED_LANGUAGE
 from smt_morph.text.letters import rejoin_apostrophes
 from smt_morph.text.moses import (
-    SPLIT_HYPHEN,
     MosesSpacing,
     MosesSplitter,
     SourceCapitals,
@@ -115,10 +114,6 @@ class Preparation:
         for row, margin in zip(rows.tolist(), tokens.margins.values()):
             margins[row] = margin
         words = self._prepared(written, tokens.protected)
-        if SPLIT_HYPHEN in written.vocabulary.index:
-            written = written.respelt(
-                [w.replace(SPLIT_HYPHEN, "-") for w in written.vocabulary.words]
-            )
         parts = tokens.gaps, tokens.protected, line_offsets, margins, tokens.ends
         return Document(words, written, *parts)
 

@@ -16,6 +16,9 @@ GLUED, SPACED = 0, 1
 WHOLE = " "
 """The start of a chunk that must not be split."""
 
+SPLIT_HYPHEN = "@-@"
+"""How Moses' tokeniser marks a hyphen that it has taken out of a word."""
+
 _CHUNK = re.compile(r"\S+")
 _LINE_BREAKS = re.compile(r"[^\S \t\xa0\u2000-\u200a\u202f\u3000]")
 

@@ -27,8 +27,7 @@ def write_document(
     cased = target.case.restore(words, origins, source.case)
     cased, gaps = _spell_terms(words, cased, origins)
     sentences = target.spacing.join(with_spaces(cased), origins, source.spacing, gaps)
-    if source.protected:
-        rows = _untouched(document, translated)
+    if source.protected and len(rows := _untouched(document, translated)):
         for row, sentence in zip(rows.tolist(), document.as_written(rows)):
             sentences[row] = sentence
     return _lines(document, sentences)

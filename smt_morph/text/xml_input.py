@@ -67,7 +67,7 @@ def with_markup(
     """`document`, which was read from the texts of `marked`, with their terms and walls. A tag
     inside a word takes in the whole word."""
     text = document.by_line(document.written)
-    lengths = np.array([len("".join(word.split())) for word in text.vocabulary.words], np.int64)
+    lengths = np.array([len("".join(word.split())) for word in document.spellings()], np.int64)
     before, fixed = offsets_of(lengths[text.tokens]), document.fixed_points()
     terms, walls = [], []
     for row, (_, spans, places) in enumerate(marked):

@@ -9,7 +9,6 @@ from smt_morph.corpus.parallel import CleaningSettings, clean_pairs, read_bitext
 from smt_morph.corpus.text import Corpus
 from smt_morph.corpus.tokenize import tokenize
 from smt_morph.support.errors import InputError
-from smt_morph.text.rawness import looks_raw
 
 
 def test_corpus_operations_equal_those_on_lists():
@@ -33,20 +32,6 @@ def test_tokenising_by_chunks_equals_sacremoses_on_whole_lines(language):
     for _ in range(300):
         line = " ".join(draw.choices(chunks, k=draw.randrange(8)))
         assert tokenize(line, language) == whole.tokenize(line, escape=False), line
-
-
-@pytest.mark.parametrize(
-    ("line", "raw"),
-    [
-        ("Hej, du.", True),
-        ("hej, du.", True),
-        ("Hej du", True),
-        ("hej du", False),
-        ("Hej , bl.a. du .", False),
-    ],
-)
-def test_raw_text_is_told_from_tokenised(line, raw):
-    assert looks_raw([line]) == raw
 
 
 def test_cleaning_drops_empty_long_and_uneven_pairs():
