@@ -10,9 +10,14 @@ from .corpus.parallel import read_bitext as read_bitext
 from .corpus.text import Corpus as Corpus
 from .corpus.text import read_corpus as read_corpus
 from .evaluate.compare import compare_files as compare_files
+from .evaluate.metrics import METRICS as METRICS
+from .evaluate.metrics import Metric as Metric
+from .evaluate.scoring import Scoring as Scoring
+from .evaluate.scoring import score_lines as score_lines
 from .experiment.plan import Request as Request
 from .experiment.results import Run as Run
 from .experiment.runner import Resources as Resources
+from .experiment.runner import preview as preview
 from .experiment.runner import run_experiment as run_experiment
 from .morphs.gold import score_segmenter as score_segmenter
 from .morphs.labels import Morph as Morph
@@ -23,6 +28,8 @@ from .morphs.trees import word_tree as word_tree
 from .morphs.units import Segmenter as Segmenter
 from .morphs.units import join_morphs as join_morphs
 from .morphs.units import split_words as split_words
+from .moses.exchange import export_system as export_system
+from .moses.exchange import import_system as import_system
 from .ngram.files import load_ngrams as load_ngrams
 from .ngram.files import save_ngrams as save_ngrams
 from .ngram.score import score_text as score_text
@@ -41,7 +48,7 @@ from .support.errors import InputError as InputError
 from .support.progress import show_progress as show_progress
 from .system.settings import SystemSettings as SystemSettings
 from .system.translator import Translator as Translator
+from .text.settings import TextSettings as TextSettings
 from .training import train as train
 
 __version__: str
-from .text.settings import TextSettings as TextSettings

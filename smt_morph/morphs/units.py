@@ -20,6 +20,8 @@ MOST_GROWN = 32
 
 
 class Segmenter(ABC):
+    """Cuts words into morphs."""
+
     @overload
     def segment(self, words: str) -> list[Morph]: ...  # type: ignore[overload-overlap]
     @overload

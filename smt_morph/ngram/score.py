@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smt_morph.corpus.lines import Lines
+from smt_morph.corpus.lines import Lines, check_has_text
 from smt_morph.corpus.text import Corpus, as_corpus
 from smt_morph.ngram.model import END, UNKNOWN, NgramIndex, NgramModel, advance
 from smt_morph.support.jit import kernel
@@ -55,6 +55,7 @@ class TextScores:
 
 def score_text(model: NgramModel, text: Corpus | Lines) -> TextScores:
     text = as_corpus(text)
+    check_has_text([], len(text.tokens) > 0)
     tokens = np.insert(model.ids(text.vocabulary.words)[text.tokens], text.offsets[1:], END)
     log_probabilities = np.empty(len(tokens))
     _score_tokens(model.index, model.start, tokens, log_probabilities)
