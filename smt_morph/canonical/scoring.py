@@ -15,7 +15,7 @@ from smt_morph.support.progress import log
 COMMON, GUESSED, GOLD, DISTANCE, ROWS = range(5)
 
 
-class Scores(NamedTuple):
+class MorphemeScores(NamedTuple):
     precision: float
     recall: float
     f1: float
@@ -40,15 +40,17 @@ def f1(sums: np.ndarray) -> np.ndarray:
     return 200 * sums[..., COMMON] / (sums[..., GUESSED] + sums[..., GOLD])
 
 
-def scores(statistics: np.ndarray) -> Scores:
+def scores(statistics: np.ndarray) -> MorphemeScores:
     sums = statistics.sum(axis=0)
     common, guessed, gold, distance, rows = sums.tolist()
-    return Scores(
+    return MorphemeScores(
         100 * common / guessed, 100 * common / gold, float(f1(sums)), distance / rows, rows
     )
 
 
-def scores_by_category(statistics: np.ndarray, categories: Sequence[str]) -> dict[str, Scores]:
+def scores_by_category(
+    statistics: np.ndarray, categories: Sequence[str]
+) -> dict[str, MorphemeScores]:
     column = np.array(categories)
     return {name: scores(statistics[column == name]) for name in sorted(set(categories) - {""})}
 

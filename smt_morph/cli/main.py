@@ -14,6 +14,7 @@ from smt_morph.cli import (
     align,
     canonical,
     compare,
+    data,
     europarl,
     experiment,
     lm,
@@ -31,7 +32,7 @@ from smt_morph.support.progress import show_progress
 app = command_group("Translate morphologically rich languages with morphs instead of words.")
 for module in (experiment, report, train, translate, compare, align):
     app.add_typer(module.app)
-for module in (phrases, morphs, lm, moses, europarl, canonical):
+for module in (data, phrases, morphs, lm, moses, europarl, canonical):
     app.add_typer(module.app, name=module.__name__.rpartition(".")[2])
 
 

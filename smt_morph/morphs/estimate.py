@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smt_morph.morphs.labels import NON, PRE, STM, SUF
-from smt_morph.morphs.lexicon import BOUNDARY, Lexicon, Tokens
+from smt_morph.morphs.lexicon import BOUNDARY, Lexicon, MorphTokens
 
 SHORTEST_NEIGHBOUR = 4
 LEAST_NON = 0.001
@@ -37,7 +37,9 @@ class Estimates(NamedTuple):
         return self.affinities(self.categories) + np.log(self.counts.sum() / self.counts)[:, None]
 
 
-def estimate(tokens: Tokens, lexicon: Lexicon, threshold: float, tagged: bool = True) -> Estimates:
+def estimate(
+    tokens: MorphTokens, lexicon: Lexicon, threshold: float, tagged: bool = True
+) -> Estimates:
     size = len(lexicon.starts)
     counts = np.bincount(tokens.entries, tokens.weights, size)
     counts += np.bincount(lexicon.parts.ravel() + 1, minlength=size + 1)[1:]
@@ -106,7 +108,7 @@ def _logistic(x: np.ndarray | float) -> np.ndarray:
     return 1 / (1 + np.exp(-x))
 
 
-def _contexts(tokens: Tokens, lexicon: Lexicon) -> list[np.ndarray]:
+def _contexts(tokens: MorphTokens, lexicon: Lexicon) -> list[np.ndarray]:
     """Every use of an entry in a word type, at any depth, with its left and right neighbour."""
     seen_as, is_pair = as_neighbours(lexicon), lexicon.is_pair
     beside = seen_as[tokens.entries]

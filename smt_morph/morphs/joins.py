@@ -4,7 +4,7 @@ import numpy as np
 
 from smt_morph.morphs.estimate import EDGE, Estimates, as_neighbours, usage_in_contexts
 from smt_morph.morphs.labels import NON, PRE, STM, SUF
-from smt_morph.morphs.lexicon import BOUNDARY, SPELT, Lexicon, Tokens
+from smt_morph.morphs.lexicon import BOUNDARY, SPELT, Lexicon, MorphTokens
 from smt_morph.morphs.prices import (
     PAIRINGS,
     Prices,
@@ -25,7 +25,7 @@ from smt_morph.support.jit import kernel
 def join_neighbours(
     words: Spellings,
     tags: np.ndarray,
-    tokens: Tokens,
+    tokens: MorphTokens,
     lexicon: Lexicon,
     model: Estimates,
     threshold: float,

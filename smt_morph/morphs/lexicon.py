@@ -39,7 +39,7 @@ class Lexicon(NamedTuple):
         return index_keys(substring_key(words, self.starts, self.ends))
 
 
-class Tokens(NamedTuple):
+class MorphTokens(NamedTuple):
     """The morphs of all words, in order."""
 
     starts: np.ndarray
@@ -59,7 +59,7 @@ class Tokens(NamedTuple):
 
 def read_tokens(
     words: Spellings, counts: np.ndarray, tags: np.ndarray, lexicon: Lexicon
-) -> tuple[Tokens, Lexicon]:
+) -> tuple[MorphTokens, Lexicon]:
     """The tokens of a segmentation, and the entries that they need, each once."""
     starts, ends = morph_spans(tags)
     index = lexicon.by_key(words)
@@ -82,10 +82,12 @@ def read_tokens(
     lexicon = Lexicon(
         *(column.take(kept, axis=0) for column in lexicon._replace(parts=numbers[parts]))
     )
-    return Tokens(starts, ends, numbers[entries], tags[starts], opens, weights), lexicon
+    return MorphTokens(starts, ends, numbers[entries], tags[starts], opens, weights), lexicon
 
 
-def expand(tags: np.ndarray, tokens: Tokens, lexicon: Lexicon, opened: np.ndarray) -> np.ndarray:
+def expand(
+    tags: np.ndarray, tokens: MorphTokens, lexicon: Lexicon, opened: np.ndarray
+) -> np.ndarray:
     """`tags` with the entries marked in `opened` replaced by their parts, and so on downwards."""
     tags = tags.copy()
     starts, entries = tokens.starts, tokens.entries

@@ -5,7 +5,7 @@ import numpy as np
 from smt_morph.morphs.estimate import ALLOWED, Estimates, estimate
 from smt_morph.morphs.joins import join_neighbours
 from smt_morph.morphs.labels import NON, STM
-from smt_morph.morphs.lexicon import BOUNDARY, Lexicon, Tokens, expand, read_tokens
+from smt_morph.morphs.lexicon import BOUNDARY, Lexicon, MorphTokens, expand, read_tokens
 from smt_morph.morphs.spellings import FREE, INSIDE, Spellings, fixed, morph_spans, opens_word
 from smt_morph.morphs.splits import split_entries
 from smt_morph.morphs.viterbi import Hmm, best_tags
@@ -20,7 +20,7 @@ class MapSearch:
     """A tagged segmentation with its lexicon and probabilities, which each step keeps in accord."""
 
     tags: np.ndarray
-    tokens: Tokens
+    tokens: MorphTokens
     lexicon: Lexicon
     model: Estimates
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from smt_morph.morphs.estimate import Estimates, usage_categories
 from smt_morph.morphs.labels import NON, PRE, STM, SUF
-from smt_morph.morphs.lexicon import BOUNDARY, SPELT, Lexicon, Tokens
+from smt_morph.morphs.lexicon import BOUNDARY, SPELT, Lexicon, MorphTokens
 from smt_morph.morphs.prices import (
     PAIRINGS,
     Prices,
@@ -22,7 +22,7 @@ from smt_morph.support.jit import kernel
 
 
 def split_entries(
-    words: Spellings, tokens: Tokens, lexicon: Lexicon, model: Estimates, threshold: float
+    words: Spellings, tokens: MorphTokens, lexicon: Lexicon, model: Estimates, threshold: float
 ) -> Lexicon:
     """Give each entry its cheapest form, by letters or by any two parts."""
     prices = price(words, lexicon, model)

@@ -71,7 +71,7 @@ def read_arpa(
     path: str | Path, encoding: str = "utf-8", unspell: Callable[[str], str] = str
 ) -> NgramModel:
     """The model in a plain or compressed file, with each word as `unspell` gives it."""
-    reader = _Reader(path, encoding)
+    reader = _ArpaReader(path, encoding)
     sizes = reader.header()
     with task(f"reading {reader.name}", sum(sizes)) as report:
         sections = [reader.section(order, size, report) for order, size in enumerate(sizes, 1)]
@@ -91,7 +91,7 @@ def read_arpa(
     return build_model(Vocabulary.of(numbers), listing)
 
 
-class _Reader:
+class _ArpaReader:
     def __init__(self, path: str | Path, encoding: str) -> None:
         self.name = display_name(path)
         self.words: list[str] = []

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smt_morph.corpus.lines import Lines, check_has_text
+from smt_morph.corpus.lines import Lines
 from smt_morph.corpus.text import Corpus, as_corpus
 from smt_morph.ngram.model import END, UNKNOWN, NgramIndex, NgramModel, advance
+from smt_morph.support.errors import InputError
 from smt_morph.support.jit import kernel
 
 
@@ -22,7 +23,7 @@ class TextScores:
     offsets: np.ndarray
 
     def __repr__(self) -> str:
-        return f"<TextScores of {len(self.offsets) - 1:,} lines: perplexity {self.perplexity:.2f}>"
+        return f"<TextScores of {len(self.offsets) - 1:,} lines>"
 
     def sentence_log10_probabilities(self) -> np.ndarray:
         return np.add.reduceat(self.log_probabilities, self.offsets[:-1]) / np.log(10)
@@ -50,12 +51,13 @@ class TextScores:
     @property
     def _counted(self) -> np.ndarray:
         lengths = np.diff(self.offsets)
+        if not (lengths > 1).any():
+            raise InputError("there is no text to have a perplexity: every line is empty")
         return np.repeat(lengths > 1, lengths)
 
 
 def score_text(model: NgramModel, text: Corpus | Lines) -> TextScores:
     text = as_corpus(text)
-    check_has_text([], len(text.tokens) > 0)
     tokens = np.insert(model.ids(text.vocabulary.words)[text.tokens], text.offsets[1:], END)
     log_probabilities = np.empty(len(tokens))
     _score_tokens(model.index, model.start, tokens, log_probabilities)

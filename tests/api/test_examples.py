@@ -27,6 +27,7 @@ def runnable(page):
 def files(tmp_path, monkeypatch):
     """Those that the examples name."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: {0}, raising=False)  # tests share cores
     for part, size in {"train": 300, "dev": 20, "test": 20}.items():
         for language in ("sv", "fi"):
             lines = read_lines(shipped_folder("europarl") / "sample" / f"{part}.{language}.gz")
