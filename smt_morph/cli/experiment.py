@@ -1,7 +1,6 @@
 """Run experiments, and look after their folders."""
 
 import os
-import signal
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -21,7 +20,7 @@ GIB = 1 << 30
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="The folder of a run.")]
 
 
-class Engine(StrEnum):
+class EngineName(StrEnum):
     builtin = "builtin"
     moses = "moses"
 
@@ -31,7 +30,9 @@ def run(
     experiment: Annotated[str, typer.Argument(help="A TOML file, or a shipped one's name.")],
     corpus: Annotated[
         Path | None,
-        typer.Option(help="A folder of {train,dev,test}.LANG, or Europarl as published."),
+        typer.Option(
+            help="A folder of {train,dev,test}.LANG or of pair folders, a TSV, or Europarl."
+        ),
     ] = None,
     out: Annotated[
         Path | None, typer.Option(help="The run's folder.", show_default="runs/EXPERIMENT")
@@ -42,7 +43,7 @@ def run(
     languages: Annotated[str, typer.Option(help="All pairs of these, such as de,en,fi.")] = "",
     directions: Annotated[str, typer.Option(help="Only these, such as sv-fi,fi-sv.")] = "",
     systems: Annotated[str, typer.Option(help="Only these, such as word,morph.")] = "",
-    engine: Annotated[Engine | None, typer.Option(help="The engine of every system.")] = None,
+    engine: Annotated[EngineName | None, typer.Option(help="The engine of every system.")] = None,
     moses_root: Annotated[
         Path | None, typer.Option(envvar="MOSES_ROOT", help="Where Moses is installed.")
     ] = None,
@@ -51,6 +52,16 @@ def run(
         typer.Option(metavar="LANG=FILE", help="Gold segmentations to score segmenters on."),
     ] = None,
     gold_encoding: Annotated[str, typer.Option(help="Encoding of the --gold files.")] = "utf-8",
+    outside: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=FILE",
+            help="Translations to compare with; FILE may hold {source}, {target}.",
+        ),
+    ] = None,
+    metric: Annotated[
+        str | None, typer.Option(help="Tune on it and report it first, such as chrf++.")
+    ] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask scheduler's workers.")
     ] = None,
@@ -92,8 +103,10 @@ def run(
         moses_root=moses_root,
         encoding=encoding,
         seed=seed,
-        gold=dict(map(_language_and_file, gold or [])),
+        gold=_named_files("--gold", "fi", gold),
         gold_encoding=gold_encoding,
+        outside=_named_files("--outside", "mine", outside),
+        metric=metric,
         prune=prune,
     )
     resources = Resources(jobs, int(memory * GIB) if memory else None, scheduler, store)
@@ -107,7 +120,6 @@ def run(
 
             write_report(out)
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         status = run_experiment(experiment, request, resources, report)
     except KeyboardInterrupt:
@@ -165,11 +177,13 @@ def clean(
         print_lines([f"{done} {cleaned.stages} unused stages, {cleaned.bytes / 1e6:,.1f} MB"])
 
 
-def _language_and_file(option: str) -> tuple[str, Path]:
-    language, _, file = option.partition("=")
-    if not file:
-        raise InputError(f"--gold {option}: name the language too, as in --gold fi={option}")
-    return language, Path(file).expanduser()
+def _named_files(option: str, example: str, given: list[str] | None) -> dict[str, Path]:
+    files = {}
+    for name, _, file in (value.partition("=") for value in given or ()):
+        if not file:
+            raise InputError(f"{option} {name}: name it too, as in {option} {example}={name}")
+        files[name] = Path(file).expanduser()
+    return files
 
 
 def _print_preview(stages: list["PlannedStage"], json: bool) -> None:

@@ -38,7 +38,7 @@ def adopt_results(run: Run) -> list[ResultFile]:
         )
         hashes = {n: h for n, h in results.corpus.hashes.items() if n.split(".")[1] in slot.parts}
         file = ResultFile.of(results, slot, hashes, figures, list(map(ledger.name, paths)))
-        file.tests = {name: str(ledger.checksum(run.folder / name)) for name in text.files}
+        file.tests = {MAIN_TEST: ledger.checksums(run.folder / name for name in text.files)}
         used = set(status.uses.get(str(slot), ())) if status else set()
         file.stages = [stage for stage in results.stages if stage.key in used]
         files.append(file)

@@ -10,7 +10,8 @@ from typing import Any
 
 from pydantic import Field
 
-from smt_morph.evaluate.settings import Side
+from smt_morph.evaluate.settings import MetricKey, Side
+from smt_morph.experiment.outside import OutsideSettings
 from smt_morph.experiment.plan import Definition, Published, Request
 from smt_morph.experiment.results import Comparison
 from smt_morph.support.errors import InputError, suggestion
@@ -41,6 +42,8 @@ class ExperimentFile(Settings):
     """How a Europarl release is divided: a definition's name or path."""
     gold: dict[str, UserFile] = {}
     """By language: gold segmentations to score segmenters on."""
+    metric: MetricKey | None = None
+    """It heads the report, and tuning maximises it. By default chrF++ for raw text, else BLEU."""
     published: Published = ""
     side: Side = "two-sided"
     """Of the tests, where a comparison does not give its own."""
@@ -58,31 +61,43 @@ class System:
     family: str
     """The name in the file. A sweep makes several systems of it."""
     swept: Table
-    settings: SystemSettings
+    settings: SystemSettings | OutsideSettings
 
 
 def read_systems(file: ExperimentFile, source: Definition, request: Request) -> list[System]:
     systems: dict[str, System] = {}
-    for family, own in file.systems.items():
-        own, origin = dict(own), f"{source.label}: systems.{family}"
-        own_sweep = own.pop("sweep", {})
-        if not isinstance(own_sweep, dict):
-            raise InputError(f"{origin}.sweep: should be a table of settings and lists of values")
-        axes = dict(_leaves(file.sweep)) | dict(_leaves(own_sweep))
-        for swept in _grid(axes, origin, MOST_SYSTEMS - len(systems)):
-            name = "@".join([family, *(f"{key}={_spelt(value)}" for key, value in swept.items())])
-            if _UNFIT_NAME.search(name) or len(name.encode()) > 200:
+    tables = [
+        (f"{source.label}: systems.{n}", n, own, source.home) for n, own in file.systems.items()
+    ]
+    tables += [
+        ("--outside", n, {"translations": str(p)}, Path()) for n, p in request.outside.items()
+    ]
+    defaults = [{"tuning": {"metric": file.metric}}] * bool(file.metric) + [file.defaults]
+    for origin, family, own, home in tables:
+        if "translations" in own:
+            found = [System(family, family, {}, OutsideSettings.parse(own, origin).within(home))]
+        else:
+            found, own = [], dict(own)
+            if not isinstance(own_sweep := own.pop("sweep", {}), dict):
                 raise InputError(
-                    f"{origin}: {name!r} cannot name a folder; keep it under 200 bytes, "
+                    f"{origin}.sweep: should be a table of settings and lists of values"
+                )
+            axes = dict(_leaves(file.sweep)) | dict(_leaves(own_sweep))
+            for swept in _grid(axes, origin, MOST_SYSTEMS - len(systems)):
+                name = "@".join(
+                    [family, *(f"{key}={_spelt(value)}" for key, value in swept.items())]
+                )
+                layers = [*defaults, own, *(_nested(key, value) for key, value in swept.items())]
+                values = _overridden(_merged(layers, home, origin), request)
+                found.append(System(name, family, swept, SystemSettings.parse(values, origin)))
+        for system in found:
+            if _UNFIT_NAME.search(system.name) or len(system.name.encode()) > 200:
+                raise InputError(
+                    f"{origin}: {system.name!r} cannot name a folder; keep it under 200 bytes, "
                     "without / \\ or a comma, and without a dot or space at either end"
                 )
-            if name.casefold() in systems:
-                raise InputError(f"{origin}: two systems have the name {name!r}")
-            layers = [file.defaults, own, *(_nested(key, value) for key, value in swept.items())]
-            values = _overridden(_merged(layers, source.home, origin), request)
-            systems[name.casefold()] = System(
-                name, family, swept, SystemSettings.parse(values, origin)
-            )
+            if systems.setdefault(system.name.casefold(), system) is not system:
+                raise InputError(f"{origin}: two systems have the name {system.name!r}")
     return list(systems.values())
 
 
@@ -98,11 +113,17 @@ def select_systems(systems: Sequence[System], names: Iterable[str], origin: obje
 def read_comparisons(
     file: ExperimentFile, systems: Sequence[System], label: str
 ) -> list[Comparison]:
-    """Those listed, and then each other system against `baseline`. Swept values are matched."""
+    """Those listed, and then each other system against `baseline`. Swept values are matched.
+    An outside system that none of these names is a baseline for every trained one."""
     tables = list(file.comparisons)
+    outside = [s.name for s in systems if isinstance(s.settings, OutsideSettings)]
+    trained = [name for name in file.systems if name not in outside]
     if file.baseline is not None:
         select_systems(systems, [file.baseline], f"{label}: baseline")
-        tables += [ComparisonTable(system=name, baseline=file.baseline) for name in file.systems]
+        tables += [ComparisonTable(system=name, baseline=file.baseline) for name in trained]
+    named = {name for table in tables for name in (table.system, table.baseline)}
+    for unnamed in (name for name in outside if name not in named):
+        tables += [ComparisonTable(system=name, baseline=unnamed) for name in trained]
     found: dict[tuple[str, str], Comparison] = {}
     for table in tables:
         origin = f"{label}: comparisons"
@@ -174,6 +195,7 @@ def _updated(table: Any, changes: Any) -> Any:
 
 
 def _overridden(values: Table, request: Request) -> Table:
-    """The command line's engine and seed replace the file's."""
+    """The command line's engine, metric and seed replace the file's."""
+    values = _updated(values, {"tuning": {"metric": request.metric}}) if request.metric else values
     engine = {"engine": request.engine} if request.engine else {}
     return values | engine | ({} if request.seed is None else {"seeds": [request.seed]})

@@ -1,9 +1,10 @@
 """From the result files of a translation run to its `results.json`, with the tests between them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from smt_morph.check.findings import DataCheck
 from smt_morph.evaluate.difference import Difference
 from smt_morph.evaluate.significance import compare_systems, corrected
 from smt_morph.experiment.plan import ResultFile
@@ -47,6 +48,12 @@ def gather_results(
     record.unit_counts = [counts[k] for k in sorted(counts, key=lambda k: (systems.index(k[0]), k))]
     record.boundary_scores = list(boundaries.values())
 
+    findings = [slot.data for slot in slots if slot.data]
+    record.data = sorted(
+        {d.languages: d for d in reversed(findings)}.values(), key=lambda d: d.languages
+    )
+    record.cautions += dict.fromkeys(caution for slot in slots for caution in _cautions(slot))
+
     tests: dict[str, TestSet] = {}
     for name in sorted({name for slot in slots for name in slot.rows}):
         rows = [slot.rows[name] for slot in slots if name in slot.rows]
@@ -65,6 +72,16 @@ def gather_results(
     return record.model_copy(update={**dict(first), "test_set": main, "other_tests": tests}).on(
         main
     )
+
+
+def _cautions(slot: SlotFigures) -> Iterator[str]:
+    if data := slot.data:
+        pair = "-".join(data.languages)
+        yield from (f"{pair}: {text}." for text in DataCheck.from_json(data.check).warnings())
+        if parts := " and ".join(data.held_out):
+            yield f"{pair}: lines were held out of the training text as {parts}."
+    for name, text in slot.texts.items():
+        yield from (f"{name}.{text.target}: {note}" for note in text.notes)
 
 
 def _earlier(run: Run, record: Results) -> Results | None:

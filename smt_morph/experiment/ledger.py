@@ -37,6 +37,9 @@ class Ledger:
         file = path / HEADER if path.is_dir() else path
         return file_checksum(file) if file.is_file() else None
 
+    def checksums(self, paths: Iterable[Path]) -> dict[str, str]:
+        return {self.name(path): found for path in paths if (found := self.checksum(path))}
+
     def is_foreign(self, path: Path) -> bool:
         checksum = self.checksum(path)
         return checksum is not None and checksum not in self._checksums[self.name(path)]

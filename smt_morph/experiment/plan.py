@@ -44,6 +44,7 @@ class Request:
     gold_encoding: str = "utf-8"
     outside: Mapping[str, str | Path] = field(default_factory=dict)
     """Files of translations by their system's name, to compare with."""
+    metric: str | None = None
     prune: bool = False
     """Remove the folder's results that the experiment no longer has."""
 
@@ -91,16 +92,19 @@ class Goal:
     """The stages that `figures` reads."""
     models: dict[Path, Stage[Any]] = field(default_factory=dict)
     texts: dict[Path, Stage[list[str]]] = field(default_factory=dict)
-    tests: dict[Path, Stage[list[str]]] = field(default_factory=dict)
-    """The last three are what it publishes. Tests are shared with other slots."""
+    tests: dict[str, dict[Path, Stage[list[str]]]] = field(default_factory=dict)
+    """The last three are what it publishes. Test sets, by name, are shared with other slots."""
     swept: dict[str, Any] = field(default_factory=dict)
     gates: list[Stage[Any]] = field(default_factory=list)
     """Run first. If one fails, the rest is not tried."""
 
     @property
+    def all_texts(self) -> dict[Path, Stage[list[str]]]:
+        return self.texts | {path: own[path] for own in self.tests.values() for path in own}
+
+    @property
     def stages(self) -> list[Stage[Any]]:
-        published = (self.models | self.texts | self.tests).values()
-        return [*self.gates, *published, *self.measures]
+        return [*self.gates, *(self.models | self.all_texts).values(), *self.measures]
 
 
 class ResultFile(Record):
@@ -115,10 +119,20 @@ class ResultFile(Record):
     failure: Fault | None = None
     """Of the last attempt. Any `figures` are then an earlier one's."""
     files: list[str] = []
-    tests: dict[str, str] = {}
-    """The checksums of the test files that it was scored on."""
+    tests: dict[str, dict[str, str]] = {}
+    """By test set, the files that it was scored on, with their checksums."""
+    outdated: bool = False
+    """Whether a later result in its place was scored on another text."""
     versions: dict[str, str] = {}
     stages: list[StageTime] = []
+
+    @property
+    def test_files(self) -> dict[str, str]:
+        return {name: own[name] for own in self.tests.values() for name in own}
+
+    def tested_like(self, other: "ResultFile") -> bool:
+        shared = self.tests.keys() & other.tests.keys()
+        return all([*self.tests[n].values()] == [*other.tests[n].values()] for n in shared)
 
     @classmethod
     def of(

@@ -26,6 +26,10 @@ from smt_morph.workflow.versions import run_versions
 RESULT_FILES = "results"
 
 
+def result_path(folder: Path, slot: Slot) -> Path:
+    return folder / RESULT_FILES / slot.system / f"{slot.place}.json"
+
+
 class Publisher:
     def __init__(self, folder: Path, plan: Plan) -> None:
         """Reads the folder, and refuses a plan that would replace more than its own results."""
@@ -38,7 +42,7 @@ class Publisher:
         for path in folder.glob(f"{RESULT_FILES}/*/*.json"):
             with suppress(ValueError, OSError):
                 file = ResultFile.model_validate_json(path.read_bytes())
-                if path == self._path(file.slot):
+                if path == result_path(self.folder, file.slot):
                     self.files[file.slot] = file
         held = None
         with suppress(DamagedResults):
@@ -53,7 +57,7 @@ class Publisher:
         if self._of_format_1:
             self._of_format_1 = False
             for file in self.plan.adopt():
-                for path in (self.folder / name for name in (*file.files, *file.tests)):
+                for path in (self.folder / name for name in (*file.files, *file.test_files)):
                     self.ledger.note(path, self.ledger.checksum(path))
                 if file.slot not in self.files:
                     self._save(file)
@@ -81,11 +85,8 @@ class Publisher:
         """Remove the results that the experiment no longer has."""
         for slot in set(self.files) - set(self.plan.slots):
             log.info("%s: removed", slot)
-            self.ledger.remove(self._path(slot))
+            self.ledger.remove(result_path(self.folder, slot))
             self._remove_unused(self.files.pop(slot))
-
-    def _path(self, slot: Slot) -> Path:
-        return self.folder / RESULT_FILES / slot.system / f"{slot.place}.json"
 
     def _check_same_experiment(self, held: RunRecord | None) -> None:
         new = self.plan.heading
@@ -99,9 +100,9 @@ class Publisher:
                     "another --out, with the same --store to share their work"
                 )
             moved = Path(old.corpus.path).resolve() != Path(new.corpus.path)
-            if moved and any(
-                new.corpus.hashes.get(n, h) != h for n, h in old.corpus.hashes.items()
-            ):
+            goal = self.plan.goals.get(old.slot) if isinstance(old, ResultFile) else None
+            unrelated = goal and not {*goal.hashes.values()} & {*old.corpus.hashes.values()}
+            if moved and (unrelated or _disagree(old.corpus.hashes, new.corpus.hashes)):
                 raise InputError(
                     f"{self.folder}: holds results on another corpus, {old.corpus.path}; "
                     "choose another --out"
@@ -109,8 +110,8 @@ class Publisher:
 
     def _check_paths(self) -> None:
         goals = self.plan.goals
-        self.ledger.check(map(self._path, goals))
-        self.ledger.check({p for g in goals.values() for p in g.models | g.texts | g.tests})
+        self.ledger.check(result_path(self.folder, slot) for slot in goals)
+        self.ledger.check({p for g in goals.values() for p in g.models | g.all_texts})
 
     def _empty_file(self, slot: Slot, goal: Goal) -> ResultFile:
         heading = self.plan.heading
@@ -128,22 +129,25 @@ class Publisher:
         file.figures = goal.figures(outcome).model_dump(mode="json")
         for path, model in goal.models.items():
             ledger.export(path, outcome.store, outcome.entry(model))
-        for path, lines in (goal.texts | goal.tests).items():
+        for path, lines in goal.all_texts.items():
             ledger.write(path, "".join(f"{line}\n" for line in outcome.value(lines)))
         file.files = list(map(ledger.name, goal.models | goal.texts))
-        file.tests = {ledger.name(path): str(ledger.checksum(path)) for path in goal.tests}
+        file.tests = {name: ledger.checksums(paths) for name, paths in goal.tests.items()}
         file.stages = _times(outcome, goal.stages)
+        for other in [other for other in self.files.values() if other.slot.parts == slot.parts]:
+            if other.slot != slot and other.outdated == other.tested_like(file):
+                self._save(other.model_copy(update={"outdated": not other.outdated}))
         self._save(file)
         if earlier:
             self._remove_unused(earlier)
 
     def _save(self, file: ResultFile) -> None:
-        self.ledger.write(self._path(file.slot), file.model_dump_json(indent=1))
+        self.ledger.write(result_path(self.folder, file.slot), file.model_dump_json(indent=1))
         self.files[file.slot] = file
 
     def _remove_unused(self, gone: ResultFile) -> None:
-        used = {name for file in self.files.values() for name in (*file.files, *file.tests)}
-        for name in {*gone.files, *gone.tests} - used:
+        used = {name for file in self.files.values() for name in (*file.files, *file.test_files)}
+        for name in {*gone.files, *gone.test_files} - used:
             self.ledger.remove(self.folder / name)
 
     def _gather(self, complete: bool, stages: list[StageTime]) -> RunRecord:
@@ -151,9 +155,11 @@ class Publisher:
         systems = list(dict.fromkeys(slot.system for slot in [*planned, *sorted(self.files)]))
         files = sorted(self.files.values(), key=lambda f: (systems.index(f.slot.system), f.slot))
         failed = [file for file in files if file.failure and file.slot in planned]
-        now = {name: self.ledger.checksum(self.folder / name) for f in files for name in f.tests}
-        aside = [f for f in files if any(now[n] not in (None, h) for n, h in f.tests.items())]
-        shown = [file for file in files if file.figures and file not in aside]
+        now = self.ledger.checksums({self.folder / name for f in files for name in f.test_files})
+        aside = [f for f in files if f.outdated or _disagree(f.test_files, now)]
+        shown = [
+            file for file in files if file.figures and file.slot not in {f.slot for f in aside}
+        ]
         known = {file.slot for file in [*shown, *failed]}
         missing = [slot for slot in planned if slot not in known]
         # Where a system's results differ, those of this command describe it.
@@ -178,6 +184,10 @@ class Publisher:
             "missing": list(map(keys, missing)),
         }
         return self.plan.gather(type(heading).model_validate(dict(heading) | shared), shown)
+
+
+def _disagree(checksums: dict[str, str], others: dict[str, str]) -> bool:
+    return any(others.get(name, checksum) != checksum for name, checksum in checksums.items())
 
 
 def _times(outcome: Outcome, stages: Iterable[Stage[Any]]) -> list[StageTime]:

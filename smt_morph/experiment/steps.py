@@ -1,6 +1,6 @@
 """The small stages around a system. Most take a figure from a result too large to load each run."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from smt_morph.decode.translations import Translations
 from smt_morph.evaluate.analysis import Assessment
 from smt_morph.evaluate.metrics import Statistics
 from smt_morph.ngram.model import NgramModel
+from smt_morph.text.preparation import Preparation
 
 BYTES_A_TOKEN = 250
 """Working memory for each token of a stage's input text. Phrase extraction needs the most."""
@@ -30,10 +31,6 @@ def renumber(translations: Translations) -> Translations:
     return replace(translations, source=source, target=target, words=words)
 
 
-def count_pairs(rows: Sized) -> int:
-    return len(rows)
-
-
 def count_units(text: Corpus, model: NgramModel | None) -> dict[str, int | None]:
     return {
         "sentences": len(text),
@@ -41,6 +38,10 @@ def count_units(text: Corpus, model: NgramModel | None) -> dict[str, int | None]
         "tokens": len(text.tokens),
         "ngrams": sum(model.sizes) if model else None,
     }
+
+
+def learnt_letters(*preparations: Preparation) -> dict[str, str]:
+    return {found.language: found.letters for found in preparations if found.letters}
 
 
 def gather_statistics(assessments: Sequence[Assessment]) -> list[Statistics]:

@@ -2,7 +2,9 @@ from itertools import islice
 
 import pytest
 from experiment.toy import Bench
+from experiment.trial import EXPERIMENT
 
+from smt_morph import Request, Resources, Run, run_experiment
 from smt_morph.corpus.lines import read_lines, write_lines
 from smt_morph.support.settings import shipped_folder
 
@@ -21,3 +23,22 @@ def corpus(tmp_path):
             lines = read_lines(shipped_folder("europarl") / "sample" / f"{part}.{language}.gz")
             write_lines(folder / f"{part}.{language}", islice(lines, size))
     return folder
+
+
+@pytest.fixture
+def experiment(tmp_path, corpus):
+    path = tmp_path / "trial.toml"
+    path.write_text(EXPERIMENT)
+    return path
+
+
+@pytest.fixture
+def run(experiment, tmp_path):
+    """Runs the experiment, with `extra` lines in its last system's table."""
+
+    def run(extra="", out="run", jobs=1, **request):
+        experiment.write_text(EXPERIMENT + extra)
+        run_experiment(experiment, Request(tmp_path / out, **request), Resources(jobs))
+        return Run(tmp_path / out)
+
+    return run

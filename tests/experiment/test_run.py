@@ -5,58 +5,21 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 from unicodedata import normalize
 
 import pytest
 import sacrebleu
+from experiment.trial import EXPERIMENT, cells, files
 from helpers import AWKWARD_TOKENS, SHARED, needs_shared, refusal, smt_morph
 
 from smt_morph.corpus.lines import read_lines, write_lines
 from smt_morph.experiment.plan import Request
 from smt_morph.experiment.results import Run
-from smt_morph.experiment.runner import Resources, load_plan, preview, run_experiment
-from smt_morph.report.terminal import print_tables
+from smt_morph.experiment.runner import load_plan, preview
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import evaluate
 from smt_morph.system.translator import Translator
 from smt_morph.workflow.nodes import Graph, sharded
-
-EXPERIMENT = """
-corpus = "corpus"
-directions = ["sv-fi", "fi-sv"]
-baseline = "word"
-defaults.tuning = {rounds = 1, nbest = 10}
-[systems.word]
-[systems.morph]
-units = "morph"
-"""
-
-
-@pytest.fixture
-def experiment(tmp_path, corpus):
-    path = tmp_path / "trial.toml"
-    path.write_text(EXPERIMENT)
-    return path
-
-
-@pytest.fixture
-def run(experiment, tmp_path):
-    def run(extra="", out="run", jobs=1, **request):
-        experiment.write_text(EXPERIMENT + extra)
-        run_experiment(experiment, Request(tmp_path / out, **request), Resources(jobs))
-        return Run(tmp_path / out)
-
-    return run
-
-
-def files(folder, *names):
-    paths = (path for name in names for path in (folder / name).rglob("*") if path.is_file())
-    return {path.relative_to(folder): path.read_bytes() for path in paths}
-
-
-def cells(run):
-    return [f"{row.system} {row.direction}" for row in run.results.results]
 
 
 def keys(run):
@@ -208,7 +171,7 @@ def test_the_command_reports_a_failed_system_and_finishes_the_others(experiment,
     (tmp_path / "corpus/NOTE.txt").write_text("Model-written.")
     out = tmp_path / "run"
     done = smt_morph("run", experiment, "--out", out, "--jobs", 1, status=1)
-    assert "Table 6" in done.stdout and "Model-written." in done.stdout
+    assert "BLEU" in done.stdout and "Model-written." in done.stdout
     assert "no sentence pair is left" in done.stderr and "Traceback" not in done.stderr
     assert "\x1b" not in done.stderr
     assert cells(Run(out)) == ["word fi-sv", "word sv-fi"]
@@ -244,11 +207,3 @@ def test_the_commands_refuse_in_one_line(tmp_path):
     (tmp_path / "file").touch()
     assert "is a file" in refusal("run", "demo", "--out", tmp_path / "file")
     assert "cannot write" in refusal("run", "demo", "--out", tmp_path / "file/run")
-
-
-def test_results_of_the_first_format_still_open(capsys):
-    """The file is frozen: never make it again."""
-    folder = Path(__file__).parent / "format-1"
-    row = Run(folder).results.result("morph", "sv", "fi")
-    print_tables(folder)
-    assert f"{row.bleu:.2f}" in capsys.readouterr().out

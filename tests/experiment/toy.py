@@ -125,7 +125,7 @@ class Bench:
         with locked(self.out):
             return run_plan(self, request, self.store, workers or LocalWorkers(1, None))
 
-    heading = RunRecord(kind="toy", experiment="toy", corpus={"path": ""})
+    heading = RunRecord(kind="toy", experiment="toy", corpus={"path": "/"})
 
     def begin(self, outcome):
         pass
