@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from smt_morph.corpus.cells import Row, split_rows, tidy_rows
 from smt_morph.corpus.columns import Columns, find_columns
@@ -22,6 +22,7 @@ from smt_morph.corpus.lines import (
 from smt_morph.corpus.tmx import read_tmx
 
 UNKNOWN = ("", "")
+_Kind = Literal["sentences", "dictionary", "glossary"]
 _PACKED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 _LANGUAGE_PAIR = re.compile(r"(?:^|[._])([a-z]{2,3})-([a-z]{2,3})(?:[._]|$)")
@@ -86,14 +87,14 @@ def read_pairs(
     given: PairSource, languages: tuple[str, str] = UNKNOWN, encoding: str | None = None
 ) -> Pairs:
     """All the pairs of `given`. `languages` choose among a header's columns, or those of a TMX."""
-    return _read(given, languages, encoding, spaced=False)
+    return _read(given, languages, encoding, "sentences")
 
 
 def read_glossary(
     given: PairSource, languages: tuple[str, str] = UNKNOWN, encoding: str | None = None
 ) -> Pairs:
     """Terms and their translations, as they are written."""
-    pairs = read_pairs(given, languages, encoding)
+    pairs = _read(given, languages, encoding, "glossary")
     for term, translation, line in zip(pairs.source, pairs.target, pairs.lines):
         if not (term and translation):
             lack = "translation" if term else "term"
@@ -105,7 +106,7 @@ def read_dictionary(
     given: PairSource, languages: tuple[str, str] = UNKNOWN, encoding: str | None = None
 ) -> Pairs:
     """A pair for each word and each of its translations. A line may be just `word word`."""
-    pairs = _read(given, languages, encoding, spaced=True)
+    pairs = _read(given, languages, encoding, "dictionary")
     entries = [
         (row, *entry)
         for row, cells in enumerate(zip(pairs.source, pairs.target))
@@ -121,11 +122,11 @@ def _alternatives(cell: str) -> list[str]:
     return [word for group in words for word in group] or [cell]
 
 
-def _read(given: Any, languages: tuple[str, str], encoding: str | None, spaced: bool) -> Pairs:
+def _read(given: Any, languages: tuple[str, str], encoding: str | None, kind: _Kind) -> Pairs:
     if isinstance(given, Pairs):
         return given
     if is_path(given):
-        pairs = _read_file(given, languages, encoding, spaced)
+        pairs = _read_file(given, languages, encoding, kind)
     elif not isinstance(given, Iterable):
         raise FileError("the given pairs", f"should be a path or a list, not {given!r:.40}")
     else:
@@ -163,7 +164,7 @@ def _read_listed(items: list[Any]) -> Pairs:
 
 
 def _read_file(
-    path: str | Path, languages: tuple[str, str], encoding: str | None, spaced: bool
+    path: str | Path, languages: tuple[str, str], encoding: str | None, kind: _Kind
 ) -> Pairs:
     name, suffix = display_name(path), _unpacked(path).suffix.lower()
     if suffix in _WORKBOOKS:
@@ -172,15 +173,19 @@ def _read_file(
         rows, found = read_tmx(path, languages)
         return _from_rows(rows, Columns(0, 1, None, 2, found), name, _stem(path))
     lines = list(read_lines(path, encoding))
-    if spaced and suffix != ".csv" and all(len(line.split()) in (0, 2) for line in lines):
+    spaced = kind == "dictionary" and suffix != ".csv"
+    if spaced and all(len(line.split()) in (0, 2) for line in lines):
         lines = [line if "\t" in line else "\t".join(line.split()) for line in lines]
-    rows = split_rows(lines, name, only_tabs=suffix != ".csv")
+    only_tabs = suffix != ".csv" and (suffix != ".tsv" or any("\t" in line for line in lines))
+    rows = split_rows(lines, name, only_tabs=only_tabs)
     check_has_text(path, bool(rows))
-    columns, rows = find_columns(rows, languages, name)
+    columns, body = find_columns(rows, languages, name)
+    if kind == "glossary" and columns.origin is not None and len(body) == len(rows):
+        raise FileError(name, "has 3 columns, not a term and its translation", rows[0].line)
     named = _LANGUAGE_PAIR.search(_unpacked(path).stem)
     if columns.languages == UNKNOWN and named and all(map(coded_language, named.groups())):
         columns = columns._replace(languages=(named[1], named[2]))
-    return _from_rows(rows, columns, name, _stem(path))
+    return _from_rows(body, columns, name, _stem(path))
 
 
 def _from_rows(rows: list[Row], columns: Columns, name: str, origin: str) -> Pairs:

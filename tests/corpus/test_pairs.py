@@ -47,6 +47,7 @@ TABLES = {
     "all-quoted.tsv": saved(PAIRS, "\t", quoting=csv.QUOTE_ALL),
     "commas.csv": "\ufeff" + saved(PAIRS),
     "SEMICOLONS.CSV": saved(PAIRS, ";"),
+    "misnamed.tsv": saved(PAIRS, ";"),
     "tabs.csv": plain(PAIRS),
     "declared.csv": "sep=;\n" + saved(PAIRS, ";"),
     "macintosh.csv": saved(PAIRS, lineterminator="\r")[:-1],
@@ -208,3 +209,5 @@ def test_a_glossary_keeps_its_cells_and_refuses_an_empty_one(tmp_path):
     assert rows_of(read(tmp_path, "g.tsv", text, reader=read_glossary)) == [("S.A.", "Oy; Ab")]
     with pytest.raises(InputError, match="line 3: 'sol' has no translation"):
         read(tmp_path, "g.tsv", text + "sol\t\n", reader=read_glossary)
+    with pytest.raises(InputError, match="has 3 columns"):
+        read(tmp_path, "g.tsv", "sol\taurinko\tnoun\n", reader=read_glossary)
