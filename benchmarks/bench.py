@@ -14,7 +14,8 @@ from benchmarks.measure import Usage, in_fresh_process, run_command
 from benchmarks.stages import Stages
 from smt_morph.corpus.lines import read_lines, write_lines
 from smt_morph.corpus.text import Corpus, read_corpus
-from smt_morph.evaluate.metrics import bleu, bleu_statistics
+from smt_morph.evaluate.pairing import Scoring
+from smt_morph.evaluate.scoring import score_lines
 from smt_morph.moses.programs import Installation
 from smt_morph.moses.recipe import plan_moses
 from smt_morph.support.errors import InputError
@@ -108,7 +109,7 @@ class Bench:
 
     def bleu(self, words: Corpus) -> float:
         reference = read_corpus(self.file("test", self.target))
-        return float(bleu(bleu_statistics(words, reference).sum(axis=0)))
+        return score_lines(words, [reference], Scoring(), ["bleu"]).scores["bleu"]
 
     @property
     def output(self) -> Path:

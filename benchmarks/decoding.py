@@ -10,7 +10,6 @@ from benchmarks.bench import API, COMMAND_LINE, Bench
 from benchmarks.stages import find_stage, rewired
 from benchmarks.table import Row
 from smt_morph.corpus.text import Corpus
-from smt_morph.decode.model import plain_model
 from smt_morph.decode.translations import Translations
 from smt_morph.support.graph import Stage, stage
 from smt_morph.system.translator import Translator
@@ -36,7 +35,8 @@ def decoding(bench: Bench) -> Iterator[Row]:
 def _decoding(
     bench: Bench, units: str, ours: dict[int, Row], theirs: dict[int, Row]
 ) -> Iterator[Row]:
-    task, plan, stages = f"decoding, {units}s", bench.plan(units), bench.stages
+    task, stages = f"decoding, {units}s", bench.stages
+    plan = bench.plan(units, whole_words=False)  # Moses has no model of joined words
     words = bench.text("test", bench.source)
 
     def quality(test: Stage[Translations]) -> dict[str, float]:
@@ -57,13 +57,13 @@ def _decoding(
             yield Row(task, name, None)
             continue
         test = moses.translate(words)
-        parts = plain_model, best_weights
-        test = rewired(test, {find_stage(test, f): find_stage(plan.translator, f) for f in parts})
+        weights = {find_stage(test, best_weights): find_stage(plan.translator, best_weights)}
+        test = rewired(test, {moses.model: plan.model} | weights)
         row = theirs[limit] = Row(task, name, stages.usage(test, test.inputs()), quality(test))
         # The narrowest beam that scores at least as well: no interpolation in our favour.
-        for beam, rival in ours.items():
-            if rival.quality[SCORE] >= row.quality[SCORE]:
-                row.against(rival.usage).quality["matched by beam"] = beam
+        for beam, candidate in ours.items():
+            if candidate.quality[SCORE] >= row.quality[SCORE]:
+                row.against(candidate.usage).quality["matched by beam"] = beam
                 break
         yield row
 

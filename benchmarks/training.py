@@ -12,11 +12,10 @@ from smt_morph.align.links import Alignment, read_alignment
 from smt_morph.align.symmetrise import symmetrise
 from smt_morph.corpus.lines import read_lines
 from smt_morph.corpus.text import read_corpus
-from smt_morph.decode.model import plain_model
 from smt_morph.decode.translations import Translations
-from smt_morph.moses.training import build_binary, train_tables
+from smt_morph.moses.training import build_binaries, train_tables
 from smt_morph.support.graph import Stage, stage
-from smt_morph.system.recipe import SystemPlan
+from smt_morph.system.plan import SystemPlan
 from smt_morph.tune.rounds import best_weights
 
 ALIGNERS = {"fast_align": "fast_align", "mgiza": "MGIZA"}
@@ -83,15 +82,17 @@ def tuning(bench: Bench) -> Iterator[Row]:
     """Tuning one model, against Moses2 with MERT. Each decoder then translates the test set."""
     stages, peer, words = bench.stages, "Moses2 with MERT", bench.text("test", bench.source)
     for units in bench.units:
-        task, plan = f"tuning, {units}s", bench.plan(units)
+        task, plan = f"tuning, {units}s", bench.plan(units, whole_words=False)  # as Moses
         ours = stages.usage(find_stage(plan.translator, best_weights), [plan.model, plan.text.dev])
         yield Row(task, API, ours, _bleu(bench, plan.translate(words)))
         if not (moses := bench.moses_plan(units, language_model="builtin")):
             yield Row(task, peer, None)
             continue
         test = moses.translate(words)
-        test = rewired(test, {find_stage(test, plain_model): plan.model})
-        usage = stages.moses_usage(find_stage(test, best_weights), [find_stage(test, build_binary)])
+        test = rewired(test, {moses.model: plan.model})
+        usage = stages.moses_usage(
+            find_stage(test, best_weights), [find_stage(test, build_binaries)]
+        )
         yield Row(task, peer, usage, _bleu(bench, test)).against(ours)
 
 
