@@ -14,7 +14,7 @@ from smt_morph.evaluate.bleu import bleu_tokens
 from smt_morph.evaluate.breakdown import Breakdown, scores_by_length, words_by_frequency
 from smt_morph.evaluate.metrics import Statistics, corpus_scores, count_statistics
 from smt_morph.evaluate.pairing import Pairing, Scoring, lowercased, split_tokens
-from smt_morph.evaluate.scoring import Scores, Text, as_corpus, score_lines
+from smt_morph.evaluate.scoring import Scores, Text, as_written, score_lines
 from smt_morph.evaluate.word_kinds import KINDS, KnownWords
 from smt_morph.support.ragged import offsets_of, row_of_items, spans
 from smt_morph.support.storage import stored
@@ -54,12 +54,12 @@ def assess_lines(
     jobs: int | None = None,
 ) -> Assessment:
     """All that the lines alone show. Buckets go by the first reference."""
-    hypotheses, *wanted = map(as_corpus, [output, *references])
+    hypotheses, *wanted = map(as_written, [output, *references])
     scores = score_lines(hypotheses, wanted, scoring, jobs=jobs)
     hypotheses, *wanted = (plain_words(text, scoring) for text in [hypotheses, *wanted])
     by_frequency = []
     if training_target is not None:
-        training = plain_words(as_corpus(training_target), scoring)
+        training = plain_words(as_written(training_target), scoring)
         by_frequency = words_by_frequency(hypotheses, wanted[0], training)
     by_length = scores_by_length(scores.statistics, wanted[0].lengths)
     score = base_form_bleu(hypotheses, wanted, target_language)

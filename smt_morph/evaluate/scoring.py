@@ -1,6 +1,5 @@
 """Scoring lines of text against untouched references, as sacreBLEU does."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -9,7 +8,7 @@ from typing import Protocol
 import numpy as np
 import regex
 
-from smt_morph.corpus.lines import check_has_text, check_parallel
+from smt_morph.corpus.lines import Lines, check_has_text, check_parallel, is_path, read_lines
 from smt_morph.corpus.text import Corpus
 from smt_morph.evaluate.bleu import BLEU_ORDER, TOTALS
 from smt_morph.evaluate.metrics import (
@@ -36,7 +35,7 @@ class HasLines(Protocol):
     def lines(self) -> Iterable[str]: ...
 
 
-Text = HasLines | Sequence[str]
+Text = HasLines | Lines
 
 
 @stored("scores")
@@ -76,13 +75,15 @@ def score_lines(
     jobs: int | None = None,
 ) -> Scores:
     """Score `output` against one text for each reference. By default it is taken as raw text."""
-    wanted = tuple(map(as_corpus, references))
+    if is_path(references):
+        references = [references]
+    wanted = tuple(map(as_written, references))
     scoring = scoring or choose_scoring(wanted, raw=True)
     if scoring.tokenize not in TOKENIZERS:
         hint = suggestion(scoring.tokenize, TOKENIZERS)
         raise InputError(f"no tokeniser is named '{scoring.tokenize}'; {hint}")
     keys = list(map(metric_key, metrics or METRICS))
-    hypotheses = as_corpus(output)
+    hypotheses = as_written(output)
     check_has_text("the reference", any(len(text.tokens) for text in wanted))
     check_parallel(*(("the reference", text) for text in wanted), ("the translation", hypotheses))
     pairing = Pairing(hypotheses, wanted, np.arange(len(hypotheses)), scoring, jobs)
@@ -107,14 +108,13 @@ def choose_scoring(references: Sequence[Text], raw: bool, lowercase: bool = Fals
     return Scoring("zh" if chinese else "char", lowercase)
 
 
-def as_corpus(text: Text) -> Corpus:
+def as_written(text: Text) -> Corpus:
+    """Unlike other readers, this leaves accents as they are, since sacreBLEU does."""
     return text if isinstance(text, Corpus) else Corpus.from_lines(_lines(text))
 
 
 def _lines(text: Text) -> Iterable[str]:
-    if isinstance(text, str | os.PathLike):
-        raise InputError(f"{text}: a list of lines is needed here; compare_files takes files")
-    return text.lines() if hasattr(text, "lines") else text
+    return text.lines() if hasattr(text, "lines") else read_lines(text, compose=False)
 
 
 def _notes(statistics: Statistics, keys: list[str], scoring: Scoring, empty: int) -> list[str]:

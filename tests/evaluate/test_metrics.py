@@ -111,6 +111,13 @@ def test_a_text_equal_to_its_reference_scores_100_in_any_script(line, tokenize):
     assert score_lines([line], [[line]]).scores == pytest.approx(expected)
 
 
+def test_files_are_scored_as_they_are_written(tmp_path):
+    (path := tmp_path / "reference").write_text("pa\u0308iva\u0308\n", "utf-8")
+    expected = CHRF().corpus_score(["päivä"], [["pa\u0308iva\u0308"]]).score
+    for references in (str(path), [path]):
+        assert score_lines(["päivä"], references).scores["chrf"] == pytest.approx(expected)
+
+
 def test_a_bleu_of_zero_for_a_list_of_words_is_explained():
     assert "BLEU is 0" in score_lines(["talo", "yö"], [["talo", "yö"]]).notes[0]
 
@@ -120,7 +127,7 @@ def test_a_bleu_of_zero_for_a_list_of_words_is_explained():
     [
         ((["a"], [["a", "b"]]), "has 2 lines but the translation has 1"),
         ((["a"], [[""]]), "has no text"),
-        ((["a"], ["a"]), "a list of lines is needed"),
+        ((["a"], ["absent.fi"]), "absent.fi: No such file"),
         ((["a"], [["a"]], None, ["chrff"]), "did you mean 'chrf'"),
     ],
 )

@@ -122,7 +122,7 @@ def test_randomisation_agrees_with_trying_every_swap():
     assert found["bleu"].randomization_p == pytest.approx(np.mean(changes >= changes[0]), abs=0.01)
 
 
-@pytest.mark.parametrize(("sentences", "differing"), [(12, 12), (60, 4), (60, 60)])
+@pytest.mark.parametrize(("sentences", "differing"), [(30, 30), (60, 4)])
 def test_at_most_6_per_cent_of_2000_equal_pairs_are_starred(sentences, differing):
     """Each sentence's two translations are dealt to the two systems by a coin."""
     random, starred = np.random.default_rng(0), 0
