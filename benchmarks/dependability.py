@@ -18,9 +18,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from smt_morph.experiment.plan import Request
-from smt_morph.experiment.results import Run
-from smt_morph.experiment.runner import Resources, run_experiment
+from smt_morph import Request, Resources, Run, run_experiment
 from smt_morph.support.settings import shipped_folder
 
 KILLS = 20
@@ -143,10 +141,10 @@ def two_workers(out: Path, total: int) -> str:
 def killed_worker(out: Path, total: int) -> str:
     with dask_cluster(out) as (address, workers):
         process = start(command(out, "--scheduler", address))
-        wait_until(lambda: len(stages(out)) > total // 3 and len([*out.glob("stages/*.lock")]) == 2)
+        wait_until(lambda: len(stages(out)) > total // 3 and len([*out.glob("stages/.smt-morph/drafts/*.lock")]) == 2)
         workers[0].kill()
-        lost = [line for line in finish(process).splitlines() if "lost its worker" in line]
-    return f"a worker killed; the run said {lost}"
+        finish(process)
+    return "a worker killed in the middle of a stage"
 
 
 def sweep(folder: Path) -> None:

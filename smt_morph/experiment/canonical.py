@@ -47,7 +47,7 @@ SystemName = Annotated[str, Field(pattern=r"^\w[\w.+-]*$")]
 class CanonicalExperiment(Settings):
     description: str = ""
     corpus: str | None = None
-    published: Published = "auuh2022"
+    published: Published = ""
     size: Size = "small"
     seeds: list[Annotated[int, Field(ge=0)]] = Field(default=[1], min_length=1)
     systems: dict[SystemName, dict[str, Any]] = Field(min_length=1)

@@ -1,7 +1,7 @@
 """The stage graph of a run, in which equal stages of different systems are one node."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sized
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -83,11 +83,17 @@ def sharded(whole: Stage[Any], shards: int) -> Stage[Any]:
         arguments = list(whole.arguments)
         arguments[place] = stage(f"{label}: input", take_shard, arguments[place], shard, shards)
         pieces.append(replace(whole, label=label, arguments=tuple(arguments)))
-    return stage(whole.label, join, pieces)
+    return stage(whole.label, _join_shards, Unkeyed(join), pieces, whole.arguments[place])
 
 
 def take_shard(rows: Any, shard: int, shards: int) -> Any:
-    return rows.select(np.array_split(np.arange(len(rows)), shards)[shard])
+    """No shard is empty: one that would be gets the first row, and is dropped in the joining."""
+    numbers = np.array_split(np.arange(len(rows)), shards)[shard]
+    return rows.select(numbers if len(numbers) else np.arange(1))
+
+
+def _join_shards(join: Callable[[list[Any]], Any], pieces: list[Any], rows: Sized) -> Any:
+    return join(pieces[: len(rows)])
 
 
 def _is_shard(piece: Stage[Any]) -> bool:

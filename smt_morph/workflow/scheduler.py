@@ -61,7 +61,8 @@ class Scheduler:
             self._arrived.append(node)
 
     def _shards(self, node: Node) -> list[Node]:
-        return list(map(self.outcome.graph.node, node.joined.inputs())) if node.joined else []
+        needed = map(self.outcome.graph.node, node.joined.inputs() if node.joined else ())
+        return [shard for shard in needed if shard not in node.inputs]
 
     def _look_up(self, node: Node) -> None:
         outcome, shards = self.outcome, self._shards(node)

@@ -14,6 +14,7 @@ pytest.importorskip("torch")
 TINY = "width = 8\nlayers = 1\nmax_updates = 2\nbeam = 1\n"
 EXPERIMENT = f"""
 kind = "canonical"
+published = "auuh2022"
 comparisons = [["tagger", "D"]]
 [systems.A]
 {TINY}corpus_weights = [1.0]

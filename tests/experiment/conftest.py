@@ -1,17 +1,11 @@
 from itertools import islice
 
 import pytest
-from experiment.toy import Bench
 from experiment.trial import EXPERIMENT
 
 from smt_morph import Request, Resources, Run, run_experiment
 from smt_morph.corpus.lines import read_lines, write_lines
 from smt_morph.support.settings import shipped_folder
-
-
-@pytest.fixture
-def bench(tmp_path):
-    return Bench(tmp_path)
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 import sacrebleu
-from experiment.trial import UNTUNED, cautions, cells
+from experiment.trial import UNTUNED, as_raw, cautions, cells
 from helpers import SHARED, needs_shared
 
 from smt_morph import InputError, Request, Resources, Run, Translator, run_experiment
@@ -27,10 +27,6 @@ def run_on(tmp_path):
 
 def lines(path):
     return list(read_lines(path))
-
-
-def as_raw(path):
-    return [line.capitalize().replace(" .", ".").replace(" ,", ",") for line in lines(path)]
 
 
 def assert_sacrebleu_agrees(run):

@@ -1,15 +1,10 @@
 """Nothing that a user made or waited for is lost, and a run says what it lacks."""
 
-import errno
-import json
-import os
 import resource
 import shutil
 
 import pytest
-from experiment import toy
 from experiment.trial import PUBLISHED, cautions, cells, files
-from helpers import smt_morph
 
 from smt_morph import InputError, Request, Resources, Run, Translator, run_experiment
 from smt_morph.corpus.lines import read_lines, write_lines
@@ -162,27 +157,6 @@ def test_a_refused_run_leaves_nothing_that_passes_for_a_run(run, corpus, tmp_pat
     (folder / ".lock").touch()
     with pytest.raises(InputError, match="holds report.html but is not a run"):
         run()
-
-
-def test_cleaning_a_store_that_is_the_working_folder(bench, tmp_path):
-    bench.out, bench.store = tmp_path / "runs/toy", Store(tmp_path)
-    write_lines(tmp_path / ("d" * 32) / "thesis.tex", ["mine"])
-    bench.run({"sum": bench.chain(5, 2)})
-    bench.run({"sum": bench.chain(5, 3)})
-    assert json.loads(smt_morph("clean", "runs/toy", "--json", cwd=tmp_path).stdout)["stages"] == 2
-    assert (tmp_path / ("d" * 32) / "thesis.tex").exists()
-    bench.called()
-    bench.run({"sum": bench.chain(5, 3)})
-    assert bench.called() == []
-
-
-def test_a_lock_that_the_file_system_refuses_is_named(bench, monkeypatch):
-    def refuse(*arguments):
-        raise OSError(errno.ENOLCK, os.strerror(errno.ENOLCK))
-
-    monkeypatch.setattr("fcntl.flock", refuse)
-    with pytest.raises(InputError, match=r"run/\.lock: cannot be locked: No locks available"):
-        bench.run({"sum": bench.stage(toy.numbers, 5)})
 
 
 def test_a_run_works_within_256_open_files(experiment, tmp_path):

@@ -9,17 +9,16 @@ from unicodedata import normalize
 
 import pytest
 import sacrebleu
-from experiment.trial import EXPERIMENT, cells, files
+from experiment.trial import EXPERIMENT, PUBLISHED, as_raw, cells, files
 from helpers import AWKWARD_TOKENS, SHARED, needs_shared, refusal, smt_morph
 
 from smt_morph.corpus.lines import read_lines, write_lines
 from smt_morph.experiment.plan import Request
 from smt_morph.experiment.results import Run
-from smt_morph.experiment.runner import load_plan, preview
+from smt_morph.experiment.runner import preview
 from smt_morph.support.errors import InputError
-from smt_morph.support.graph import evaluate
 from smt_morph.system.translator import Translator
-from smt_morph.workflow.nodes import Graph, sharded
+from smt_morph.workflow.workers import LocalWorkers
 
 
 def keys(run):
@@ -62,15 +61,18 @@ def test_threads_do_not_change_a_byte(run):
     assert one.results.results == three.results.results
 
 
-def test_decoding_in_shards_gives_what_decoding_whole_does(experiment, tmp_path):
-    plan, _ = load_plan(experiment, Request(tmp_path / "run", systems=["morph"]))
-    nodes = Graph().needed_by(next(iter(plan.goals.values())).stages)
-    stages = {node.stage.function.__name__: node.stage for node in reversed(nodes)}
-    translating, tuning = stages["translate_corpus"], stages["list_candidates"]
-    whole, cut = evaluate(translating), evaluate(sharded(translating, 3))
-    assert [*whole.words.lines()] == [*cut.words.lines()]
-    assert [*map(whole.phrases, range(23))] == [*map(cut.phrases, range(23))]
-    assert (evaluate(tuning).features == evaluate(sharded(tuning, 3)).features).all()
+@pytest.mark.parametrize("raw", [False, True])
+def test_decoding_in_shards_changes_no_byte(run, corpus, monkeypatch, raw):
+    """The development set has fewer lines than there are shards."""
+    for path in corpus.iterdir():
+        lines = as_raw(path) if raw else [*read_lines(path)]
+        write_lines(path, lines[:3] if path.stem == "dev" else lines)
+    whole = run(out="whole", systems="morph", directions="sv-fi")
+    monkeypatch.setattr(LocalWorkers, "machines", lambda workers: 4)
+    cut = run(out="cut", systems="morph", directions="sv-fi")
+    assert files(cut.folder, *PUBLISHED) == files(whole.folder, *PUBLISHED)
+    records = [path.read_text() for path in cut.folder.glob("stages/*/stage.json")]
+    assert sum('part 2 of 4"' in record for record in records) >= 3
 
 
 def test_narrowed_runs_add_up_to_the_whole(run):

@@ -1,5 +1,7 @@
 """A small real experiment, and ways to look at its folder."""
 
+from smt_morph.corpus.lines import read_lines
+
 EXPERIMENT = """
 corpus = "corpus"
 directions = ["sv-fi", "fi-sv"]
@@ -16,6 +18,10 @@ UNTUNED = {"systems": {"word": {"tuning": {"rounds": 0}}}}
 def files(folder, *names):
     paths = (path for name in names or [""] for path in (folder / name).rglob("*"))
     return {path.relative_to(folder): path.read_bytes() for path in paths if path.is_file()}
+
+
+def as_raw(path):
+    return [line.capitalize().replace(" .", ".").replace(" ,", ",") for line in read_lines(path)]
 
 
 def cells(run):

@@ -9,12 +9,12 @@ import time
 from contextlib import closing, suppress
 
 import pytest
-from experiment import toy
 from helpers import ROOT
+from workflow import toy
 
 from smt_morph.support.errors import InputError
 from smt_morph.workflow import cluster
-from smt_morph.workflow.cluster import DaskWorkers, SlurmSettings
+from smt_morph.workflow.cluster import DaskWorkers, SlurmSettings, worker_budget
 
 pytest.importorskip("dask_jobqueue", reason="the cluster extra is not installed")
 psutil = pytest.importorskip("psutil")
@@ -43,7 +43,9 @@ def two_workers(tmp_path):
 
     file = tmp_path / "scheduler.json"
     started = [start("scheduler", "--port", "0")]
-    started += [start("worker", "--no-nanny", "--nthreads", "1") for _ in range(2)]
+    started += [
+        start("worker", "--no-nanny", "--nthreads", "1", "--memory-limit", "2GB") for _ in range(2)
+    ]
     try:
         wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
         with closing(DaskWorkers(json.loads(file.read_text())["address"], "")) as workers:
@@ -62,6 +64,8 @@ def test_workers_share_a_long_stage_and_outlive_one_of_them(bench, two_workers):
     assert bench.called() == ["lengths", "lengths"]
     bench.run(goals)
     assert bench.called() == []
+    budgets = two_workers._client.run(lambda dask_worker: worker_budget(dask_worker).memory)
+    assert [*budgets.values()] == [1_600_000_000] * 2, "Dask pauses a worker at 80%"
 
     status = bench.run({"sum": bench.stage(toy.deadly, 7), "bad": bench.chain(5, -1)}, two_workers)
     assert bench.values == {"sum": 7}

@@ -5,9 +5,11 @@ import shutil
 
 import numpy as np
 import pytest
-from experiment import toy
+from helpers import smt_morph
+from workflow import toy
 
 from smt_morph.corpus.inputs import InputFile
+from smt_morph.corpus.lines import write_lines
 from smt_morph.experiment.folder import (
     check_run_folder,
     is_running,
@@ -201,3 +203,24 @@ def test_cleaning_removes_only_what_no_run_uses(bench, tmp_path):
     bench.called()
     bench.run({"a": bench.chain(5, 2), "b": bench.chain(5, 3), "c": bench.chain(5, 4)})
     assert (bench.called(), other.called()) == (["scaled-1", "total"], [])
+
+
+def test_cleaning_a_store_that_is_the_working_folder(bench, tmp_path):
+    bench.out, bench.store = tmp_path / "runs/toy", store.Store(tmp_path)
+    write_lines(tmp_path / ("d" * 32) / "thesis.tex", ["mine"])
+    bench.run({"sum": bench.chain(5, 2)})
+    bench.run({"sum": bench.chain(5, 3)})
+    assert json.loads(smt_morph("clean", "runs/toy", "--json", cwd=tmp_path).stdout)["stages"] == 2
+    assert (tmp_path / ("d" * 32) / "thesis.tex").exists()
+    bench.called()
+    bench.run({"sum": bench.chain(5, 3)})
+    assert bench.called() == []
+
+
+def test_a_lock_that_the_file_system_refuses_is_named(bench, monkeypatch):
+    def refuse(*arguments):
+        raise OSError(errno.ENOLCK, os.strerror(errno.ENOLCK))
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    with pytest.raises(InputError, match=r"run/\.lock: cannot be locked: No locks available"):
+        bench.run({"sum": bench.stage(toy.numbers, 5)})
