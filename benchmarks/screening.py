@@ -10,7 +10,7 @@ import time
 
 import numpy as np
 
-from smt_morph.check.screening import Fault, screen_pairs
+from smt_morph.check.screening import PairFault, screen_pairs
 from smt_morph.corpus.lines import read_lines
 from smt_morph.corpus.parallel import CleaningSettings
 from smt_morph.corpus.text import Corpus
@@ -48,7 +48,7 @@ def faults_of(source: list[str], target: list[str]) -> np.ndarray:
 def found_and_dropped(faults: np.ndarray, damaged: np.ndarray) -> tuple[float, float]:
     """The share of damaged pairs that are dropped, and of the others that the limits on length
     let through."""
-    good = ~damaged & ((faults & (Fault.EMPTY | Fault.TOO_LONG)) == 0)
+    good = ~damaged & ((faults & (PairFault.EMPTY | PairFault.TOO_LONG)) == 0)
     return float(np.mean(faults[damaged] > 0)) if damaged.any() else 1.0, np.mean(faults[good] > 0)
 
 

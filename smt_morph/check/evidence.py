@@ -21,7 +21,7 @@ FIRST_WEIGHTS = np.array([1.0, 0, 1, 1, -0.6, 0, 0, 0, 0, 0])
 _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}])\p{Mn}+")
 
 
-class Evidence:
+class PairEvidence:
     """The features of each target line beside the source line at each of `SHIFTS`."""
 
     def __init__(self, pairs: Bitext, origins: np.ndarray) -> None:

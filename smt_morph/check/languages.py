@@ -15,7 +15,7 @@ from smt_morph.support.ragged import offsets_of, spans
 from smt_morph.support.strings import code_points
 
 LEAST_WORDS = 3
-"""A shorter line may be a name or a loan."""
+"""A shorter line may be a name or a loan: one word is never foreign, and two must leave no doubt."""
 MOST_A_WORD = 4.0
 """No one word says more than this, in nats."""
 LEAST_A_WORD = 0.7
@@ -34,7 +34,10 @@ UNRELATED, RELATED = 0.85, 0.35
 """The least estrangement of two groups' common words, for each verdict."""
 MOST_RELATED = 0.3
 """A larger share of lines in a related language is what the corpus is made of."""
-SAME_TOPICS = 0.93
+SAME_KIND, SIMILAR_KIND = 0.025, 0.15
+"""The most unlikeness of its translations, for a related group and for an unrelated one."""
+LINES_OF_DOUBT = 2.5
+"""A few neighbouring lines share a topic, so a group is allowed this much more over its size."""
 _NO_WORD = regex.compile(r"^\P{L}*$|[\d/@_=<>{}]|\w\.\w")
 
 
@@ -76,10 +79,13 @@ class Profile(NamedTuple):
         by_word = self.trigrams @ np.log(chances[0] / chances[1]) / np.sqrt(self._sizes())
         return self.words @ np.clip(by_word, -MOST_A_WORD, MOST_A_WORD)
 
-    def prefers(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    def prefers(
+        self, first: np.ndarray, second: np.ndarray, a_word: float = LEAST_A_WORD
+    ) -> np.ndarray:
         """Which lines clearly belong with the first text."""
-        margin = np.maximum(LEAST_A_LINE, LEAST_A_WORD * self.lengths)
-        return (self.preference(first, second) > margin) & (self.lengths >= LEAST_WORDS)
+        margin = np.maximum(LEAST_A_LINE, a_word * self.lengths)
+        margin[self.lengths < LEAST_WORDS] = 1.5 * MOST_A_WORD
+        return self.preference(first, second) > margin
 
     def typicality(self, counts: np.ndarray) -> np.ndarray:
         """Each line's mean log frequency of a trigram, in a text with these word counts."""
@@ -132,21 +138,20 @@ def without_names(side: Profile, other: Profile) -> Profile:
 def _with_third_languages(sides: tuple[Profile, Profile], foreign: np.ndarray) -> np.ndarray:
     """Add the groups of odd lines that have common words of their own, the strangest first.
 
-    Another spelling or dialect differs as much as a related language does. But it comes with
-    documents of its own, so its translations stand out too, and it is left alone.
+    Another spelling or dialect, or a list of dates, differs as much as a language does. But it
+    comes from documents of its own, so its translations stand out too, and it is left alone.
     """
     groups = [(*found, k) for k in (0, 1) for found in _strange_groups(sides[k], ~foreign[k])]
     for apart, group, k in sorted(groups, key=lambda found: -found[0]):
         side, native = sides[k], ~foreign.any(axis=0)
         if (group & native).sum() < LEAST_LINES:
             continue
-        if apart >= UNRELATED or (
-            group.mean() <= MOST_RELATED
-            and _resemblance(sides[1 - k], group & native, ~group & native) > SAME_TOPICS
-        ):
-            leaning = side.preference(side.word_counts(group), side.word_counts(~group & native))
-            least = np.where(side.lengths >= LEAST_WORDS, LEAST_A_LINE, 1.5 * MOST_A_WORD)
-            foreign[k] |= leaning > least
+        allowed = SAME_KIND if apart < UNRELATED else SIMILAR_KIND
+        unlikeness = _unlikeness(sides[1 - k], group & native, ~group & native)
+        minor = apart >= UNRELATED or group.mean() <= MOST_RELATED
+        if minor and unlikeness < allowed + LINES_OF_DOUBT / group.sum():
+            counts = side.word_counts(group), side.word_counts(~group & native)
+            foreign[k] |= side.prefers(*counts, 0)
     return foreign
 
 
@@ -196,12 +201,15 @@ def estrangement(first: np.ndarray, second: np.ndarray) -> float:
     return float(min(missed))
 
 
-def _resemblance(side: Profile, group: np.ndarray, rest: np.ndarray) -> float:
-    """How far the group's words overlap with the rest's. A random group of its size has 1."""
-    rows = np.flatnonzero(rest)
-    sample = np.zeros_like(rest)
-    size = side.lengths[group].sum() / max(side.lengths[rest].mean(), 1)
-    sample[np.random.default_rng(0).permutation(rows)[: min(int(size) + 1, len(rows) // 2)]] = True
-    counts = [side.word_counts(lines) for lines in (rest & ~sample, group, sample)]
-    usual, odd, chance = (np.sqrt(each / max(each.sum(), 1)) for each in counts)
-    return float(usual @ odd / max(usual @ chance, 1e-9))
+def _unlikeness(side: Profile, group: np.ndarray, rest: np.ndarray) -> float:
+    """From 0 to 1: the chi-squared distance of two texts' commonest words, less that of chance."""
+    counts = side.word_counts(group), side.word_counts(rest)
+    sizes = [max(each.sum(), 1) for each in counts]
+    first, second = counts[0] / sizes[0], counts[1] / sizes[1]
+    common = np.argsort(-first - second, kind="stable")[
+        : min(100, np.count_nonzero(first + second))
+    ]
+    both = first[common] + second[common]
+    chance = len(common) * (1 / sizes[0] + 1 / sizes[1]) / 2
+    distance = np.sum((first[common] - second[common]) ** 2 / both)
+    return float((distance - chance) / max(both.sum(), 1e-9))

@@ -31,7 +31,7 @@ HALF_KNOWN = 2.0
 _TINY = np.float32(1e-20)
 
 
-class Row(NamedTuple):
+class LexiconRow(NamedTuple):
     """One word's row of the lexicon. Each array has a place for every word of the other side."""
 
     rarity: np.ndarray  # float32: one over the smoothed count
@@ -50,7 +50,7 @@ def explained(
 
     def score(words: tuple[int, int]) -> None:
         met = np.empty(len(rarity) + 1, np.int32)
-        row = Row(rarity, np.zeros_like(rarity), np.zeros_like(rarity), met)
+        row = LexiconRow(rarity, np.zeros_like(rarity), np.zeros_like(rarity), met)
         _score_words(own, other, *words, trusted, row, scores[:, 1:])
 
     thread_map(score, word_chunks(own), jobs)
@@ -64,7 +64,7 @@ def _score_words(
     first_word: int,
     last_word: int,
     trusted: np.ndarray,
-    row: Row,
+    row: LexiconRow,
     scores: np.ndarray,
 ) -> None:
     for word in range(first_word, last_word):
@@ -92,7 +92,7 @@ def _train(
     fold: int,
     folds: int,
     trusted: np.ndarray,
-    row: Row,
+    row: LexiconRow,
 ) -> tuple[int, int]:
     """Set the word's rates from outside `fold`. Gives the numbers of words met and of sightings."""
     rarity, rates, counts, met = row
@@ -128,7 +128,7 @@ def _score(
     word: int,
     occurrence: int,
     sightings: int,
-    row: Row,
+    row: LexiconRow,
     scores: np.ndarray,
 ) -> None:
     line, token, place = _locate(own, occurrence)

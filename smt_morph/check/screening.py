@@ -5,7 +5,7 @@ from enum import IntFlag
 
 import numpy as np
 
-from smt_morph.check.evidence import Evidence
+from smt_morph.check.evidence import PairEvidence
 from smt_morph.check.languages import foreign_lines
 from smt_morph.check.shifts import IN_PLACE, NOWHERE, shift_posteriors
 from smt_morph.corpus.parallel import Bitext, CleaningSettings, clean_pairs
@@ -24,7 +24,7 @@ SURE_OF_ENTRY = 0.9
 MOST_DROPPED = 0.8
 
 
-class Fault(IntFlag):
+class PairFault(IntFlag):
     EMPTY = 1
     TOO_LONG = 2
     FOREIGN_SOURCE = 4
@@ -35,7 +35,7 @@ class Fault(IntFlag):
 @stored("screening")
 @dataclass(frozen=True, eq=False)
 class Screening:
-    faults: np.ndarray  # uint8 a pair: its `Fault`s
+    faults: np.ndarray  # uint8 a pair: its `PairFault`s
     screened: int
     """How many pairs were looked at for shifts and languages."""
     drops_hopeless: bool
@@ -50,8 +50,8 @@ def screen_pairs(
 ) -> Screening:
     """The faults of each pair. Give it words, so that systems of all units share the choice."""
     pairs = Bitext(source, target)
-    faults = np.full(len(pairs), Fault.TOO_LONG, np.uint8)
-    faults[np.minimum(source.lengths, target.lengths) == 0] = Fault.EMPTY
+    faults = np.full(len(pairs), PairFault.TOO_LONG, np.uint8)
+    faults[np.minimum(source.lengths, target.lengths) == 0] = PairFault.EMPTY
     faults[clean_pairs(source, target, settings)] = 0
     rows = np.arange(len(pairs))
     if not settings.drop_hopeless:
@@ -75,8 +75,10 @@ def hopeless_pairs(
 ) -> np.ndarray:
     """For each of the `judged` pairs, whether a side is foreign, or else whether it is shifted."""
     foreign = foreign_lines(pairs.source, pairs.target, origins) & judged
-    faults = foreign[0] * Fault.FOREIGN_SOURCE.value + foreign[1] * Fault.FOREIGN_TARGET.value
-    faults[shifted_pairs(pairs, origins, judged & (faults == 0), jobs)] = Fault.SHIFTED
+    faults = (
+        foreign[0] * PairFault.FOREIGN_SOURCE.value + foreign[1] * PairFault.FOREIGN_TARGET.value
+    )
+    faults[shifted_pairs(pairs, origins, judged & (faults == 0), jobs)] = PairFault.SHIFTED
     return faults.astype(np.uint8)
 
 
@@ -90,7 +92,7 @@ def shifted_pairs(
     sentences = judged & (longer > 2) & ((shorter > 1) | ((longer > 4) & ~in_dictionary))
     if sentences.sum() < LEAST_PAIRS:
         return np.zeros_like(judged)
-    posteriors = shift_posteriors(Evidence(pairs, origins), sentences, jobs)
+    posteriors = shift_posteriors(PairEvidence(pairs, origins), sentences, jobs)
     displaced = 1 - posteriors[:, IN_PLACE] - posteriors[:, NOWHERE]
     doubt = displaced + posteriors[:, NOWHERE] * (longer > 3)
     sure = _threshold(doubt[sentences])
@@ -111,7 +113,7 @@ def _word_counts(text: Corpus) -> np.ndarray:
 
 def kept_rows(screening: Screening) -> np.ndarray:
     """The numbers of the pairs to train on."""
-    unfit = (screening.faults & (Fault.EMPTY | Fault.TOO_LONG)) > 0
+    unfit = (screening.faults & (PairFault.EMPTY | PairFault.TOO_LONG)) > 0
     if not screening.drops_hopeless:
         return np.flatnonzero(~unfit)
     hopeless = np.flatnonzero(~unfit & (screening.faults > 0))
@@ -126,5 +128,5 @@ def kept_rows(screening: Screening) -> np.ndarray:
 
 def foreign_rows(screening: Screening, side: int) -> np.ndarray:
     """The lines of the source (0) or the target (1) that no model of its language should see."""
-    fault = (Fault.FOREIGN_SOURCE, Fault.FOREIGN_TARGET)[side]
+    fault = (PairFault.FOREIGN_SOURCE, PairFault.FOREIGN_TARGET)[side]
     return np.flatnonzero((screening.faults & fault) * screening.drops_hopeless)

@@ -8,7 +8,7 @@ a clean corpus learns that faults are rare, and a fault that runs on needs less 
 
 import numpy as np
 
-from smt_morph.check.evidence import FIRST_WEIGHTS, Evidence
+from smt_morph.check.evidence import FIRST_WEIGHTS, PairEvidence
 from smt_morph.check.lexical import SHIFTS
 from smt_morph.support.jit import kernel
 
@@ -27,7 +27,7 @@ SHARE_TO_RELEARN = 0.05
 """With more faults than this, the lexicon is learnt again without them."""
 
 
-def shift_posteriors(evidence: Evidence, judged: np.ndarray, jobs: int | None) -> np.ndarray:
+def shift_posteriors(evidence: PairEvidence, judged: np.ndarray, jobs: int | None) -> np.ndarray:
     """[line, state]. A line that is not `judged` gives no evidence, but a shift runs over it."""
     posteriors = _fit(evidence.features(judged, jobs), judged)
     trusted = judged & (posteriors[:, IN_PLACE] > 0.5)

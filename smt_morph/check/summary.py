@@ -7,12 +7,12 @@ import numpy as np
 from smt_morph.check.duplicates import pair_keys
 from smt_morph.check.findings import SHIFTED, DataCheck, Finding, counted, examples_of
 from smt_morph.check.held_out import held_out_findings
-from smt_morph.check.screening import Fault, Screening, kept_rows
+from smt_morph.check.screening import PairFault, Screening, kept_rows
 from smt_morph.corpus.parallel import Bitext
 
 SERIOUS_SHARE = 0.2
 """Of the training pairs, for one kind of fault."""
-_FOREIGN = Fault.FOREIGN_SOURCE | Fault.FOREIGN_TARGET
+_FOREIGN = PairFault.FOREIGN_SOURCE | PairFault.FOREIGN_TARGET
 _LEAST_RUN = 5
 
 
@@ -58,16 +58,22 @@ def _training_findings(
     worded = (keys != 0).all(axis=0)
     copies = worded & (keys[0] == keys[1])
     source, target = (
-        ((faults & fault) > 0) & ~copies for fault in (Fault.FOREIGN_SOURCE, Fault.FOREIGN_TARGET)
+        ((faults & fault) > 0) & ~copies
+        for fault in (PairFault.FOREIGN_SOURCE, PairFault.FOREIGN_TARGET)
     )
     copy = "is a copy of its source", "are copies of their source"
     for kind, chosen, singular, plural in (
-        ("empty", faults == Fault.EMPTY, "has an empty side", "have an empty side"),
-        ("too-long", faults == Fault.TOO_LONG, "is too long or uneven", "are too long or uneven"),
-        ("copy", copies & unkept & (faults != Fault.TOO_LONG), *copy),
+        ("empty", faults == PairFault.EMPTY, "has an empty side", "have an empty side"),
+        (
+            "too-long",
+            faults == PairFault.TOO_LONG,
+            "is too long or uneven",
+            "are too long or uneven",
+        ),
+        ("copy", copies & unkept & (faults != PairFault.TOO_LONG), *copy),
         ("wrong-language", source, *_not_in(languages[0])),
         ("wrong-language", target & ~source, *_not_in(languages[1])),
-        ("shifted", (faults == Fault.SHIFTED) & ~copies, *SHIFTED),
+        ("shifted", (faults == PairFault.SHIFTED) & ~copies, *SHIFTED),
         ("copy", copies & ~unkept, *copy),
         ("duplicate", repeated & worded & ~unkept, "is a duplicate", "are duplicates"),
     ):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smt_morph.check.findings import DataCheck
-from smt_morph.check.screening import Fault, screen_pairs
+from smt_morph.check.screening import PairFault, screen_pairs
 from smt_morph.check.summary import check_data
 from smt_morph.corpus.lines import is_path
 from smt_morph.corpus.pairs import UNKNOWN, Pairs, PairSource, read_pairs
@@ -27,7 +27,7 @@ class CheckedPairs(NamedTuple):
         """A header, and then each pair that training would drop."""
         yield ["origin", "line", "fault", "source", "target"]
         for row in np.flatnonzero(self.faults).tolist():
-            names = (str(fault.name) for fault in Fault(int(self.faults[row])))
+            names = (str(fault.name) for fault in PairFault(int(self.faults[row])))
             fault = " ".join(names).lower().replace("_", "-")
             place = self.pairs.origins[row], str(self.pairs.lines[row])
             yield [*place, fault, self.pairs.source[row], self.pairs.target[row]]

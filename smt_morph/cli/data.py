@@ -25,7 +25,7 @@ Languages = Annotated[
 ]
 
 
-class Dataset(StrEnum):
+class SharedData(StrEnum):
     AMERICASNLP = "americasnlp"
 
 
@@ -107,7 +107,7 @@ def split(
 
 @app.command()
 def fetch(
-    what: Annotated[Dataset, typer.Argument(help="Spanish with six languages of the Americas.")],
+    what: Annotated[SharedData, typer.Argument(help="Spanish with six languages of the Americas.")],
     out: Annotated[Path, typer.Option(help="The folder for the pair folders.")] = Path(
         "downloads/americasnlp"
     ),

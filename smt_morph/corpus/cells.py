@@ -18,18 +18,20 @@ _TAB_CELL = re.compile(r'(?:"((?:[^"]++|"")*+)"|([^"\t\n]*+))(?:[\t\n]|\Z)')
 _BREAK = re.compile(r"\s*[\t\n\r]\s*")
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     line: int
     cells: list[str]
 
 
-def tidy_rows(rows: Iterable[Row]) -> list[Row]:
+def tidy_rows(rows: Iterable[TableRow]) -> list[TableRow]:
     """The rows that hold anything, with each cell trimmed and on one line."""
-    tidied = (Row(line, [_BREAK.sub(" ", cell).strip() for cell in cells]) for line, cells in rows)
+    tidied = (
+        TableRow(line, [_BREAK.sub(" ", cell).strip() for cell in cells]) for line, cells in rows
+    )
     return [row for row in tidied if any(row.cells)]
 
 
-def split_rows(lines: list[str], name: str, only_tabs: bool) -> list[Row]:
+def split_rows(lines: list[str], name: str, only_tabs: bool) -> list[TableRow]:
     """The table in `lines`. With `only_tabs`, a comma or semicolon is never a delimiter."""
     if len(lines) == 1:
         lines = lines[0].split("\r")  # Excel's "CSV (Macintosh)"
@@ -65,7 +67,7 @@ def _delimiter(lines: list[str], name: str) -> str:
     return best if regular[best] else ","
 
 
-def _share_of_commonest(rows: Iterator[Row]) -> float:
+def _share_of_commonest(rows: Iterator[TableRow]) -> float:
     widths: Counter[int] = Counter()
     try:
         for _, cells in islice(rows, ROWS_TO_JUDGE):
@@ -100,18 +102,18 @@ def _quotes_are_syntax(lines: list[str]) -> bool:
     return all("," in cell for cell in quoted) and not any("," in cell for cell in plain)  # Excel
 
 
-def _plain_rows(lines: list[str], delimiter: str) -> Iterator[Row]:
-    return (Row(number, line.split(delimiter)) for number, line in enumerate(lines, 1))
+def _plain_rows(lines: list[str], delimiter: str) -> Iterator[TableRow]:
+    return (TableRow(number, line.split(delimiter)) for number, line in enumerate(lines, 1))
 
 
-def _quoted_rows(lines: list[str], delimiter: str, name: str) -> Iterator[Row]:
+def _quoted_rows(lines: list[str], delimiter: str, name: str) -> Iterator[TableRow]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
     ended = (line.replace("\r", " ").rstrip(" ") + "\n" for line in lines)
     reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True)
     start = 1
     try:
         for cells in reader:
-            yield Row(start, cells)
+            yield TableRow(start, cells)
             start = reader.line_num + 1
     except csv.Error:
         cause = 'a cell opens with a quote but does not end with one; inside it, write " as ""'

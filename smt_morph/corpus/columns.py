@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from smt_morph.corpus.cells import Row
+from smt_morph.corpus.cells import TableRow
 from smt_morph.corpus.labels import (
     coded_language,
     language_label,
@@ -59,8 +59,8 @@ class Heading(NamedTuple):
 
 
 def find_columns(
-    rows: list[Row], languages: tuple[str, str], name: str
-) -> tuple[Columns, list[Row]]:
+    rows: list[TableRow], languages: tuple[str, str], name: str
+) -> tuple[Columns, list[TableRow]]:
     """The columns, and the rows without the header and any title above it."""
     titles = 0
     while titles < min(len(rows) - 1, _ROWS_ABOVE_HEADER) and _filled(rows[titles]) < 2:
@@ -72,11 +72,11 @@ def find_columns(
     return _by_content(rows, name), rows
 
 
-def _filled(row: Row) -> int:
+def _filled(row: TableRow) -> int:
     return sum(map(bool, row.cells))
 
 
-def _is_header(row: Row, languages: tuple[str, str]) -> bool:
+def _is_header(row: TableRow, languages: tuple[str, str]) -> bool:
     """Short words are often codes or names of some language, so it takes a name that is well known
     or asked for, or two headings that we know."""
     cells = [cell for cell in row.cells if cell]
@@ -100,7 +100,9 @@ def _is_header(row: Row, languages: tuple[str, str]) -> bool:
     return asked_for or (known >= 2 and plausible)
 
 
-def _by_header(header: Row, body: list[Row], languages: tuple[str, str], name: str) -> Columns:
+def _by_header(
+    header: TableRow, body: list[TableRow], languages: tuple[str, str], name: str
+) -> Columns:
     headings = {place: Heading.of(cell) for place, cell in enumerate(header.cells) if cell}
     listed = ", ".join(heading.text for heading in headings.values())
     free = dict(headings)
@@ -143,7 +145,7 @@ def _by_header(header: Row, body: list[Row], languages: tuple[str, str], name: s
     return Columns(source, target, origin, len(header.cells), (found[0], found[1]))
 
 
-def _by_content(rows: list[Row], name: str) -> Columns:
+def _by_content(rows: list[TableRow], name: str) -> Columns:
     """Without a header a row is source and target, or origin, source and target."""
     width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
     used = [p for p in range(width) if 2 * len(_cells(rows, p)) >= len(rows)]
@@ -166,14 +168,14 @@ def _by_content(rows: list[Row], name: str) -> Columns:
     return Columns(used[-2], used[-1], used[0] if len(used) == 3 else None, used[-1] + 1)
 
 
-def _cells(rows: list[Row], place: int) -> list[str]:
+def _cells(rows: list[TableRow], place: int) -> list[str]:
     return [row.cells[place] for row in rows if place < len(row.cells) and row.cells[place]]
 
 
-def _holds_text(rows: list[Row], place: int) -> bool:
+def _holds_text(rows: list[TableRow], place: int) -> bool:
     return not all(map(_NUMBERING.fullmatch, _cells(rows, place)))
 
 
-def _holds_labels(rows: list[Row], place: int) -> bool:
+def _holds_labels(rows: list[TableRow], place: int) -> bool:
     cells = _cells(rows, place)
     return 2 * len(set(cells)) <= len(cells)

@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
-from smt_morph.corpus.cells import Row, split_rows, tidy_rows
+from smt_morph.corpus.cells import TableRow, split_rows, tidy_rows
 from smt_morph.corpus.columns import Columns, find_columns
 from smt_morph.corpus.labels import coded_language, language_label
 from smt_morph.corpus.lines import (
@@ -159,7 +159,7 @@ def _read_listed(items: list[Any]) -> Pairs:
             cells = list(read_lines(cell.replace("\n", " ") for cell in cells))
         except FileError as error:
             raise FileError(name, error.cause, line) from None
-        rows.append(Row(line, ["", *cells][-3:]))
+        rows.append(TableRow(line, ["", *cells][-3:]))
     return _from_rows(tidy_rows(rows), Columns(1, 2, 0, 3), name, "text")
 
 
@@ -188,7 +188,7 @@ def _read_file(
     return _from_rows(body, columns, name, _stem(path))
 
 
-def _from_rows(rows: list[Row], columns: Columns, name: str, origin: str) -> Pairs:
+def _from_rows(rows: list[TableRow], columns: Columns, name: str, origin: str) -> Pairs:
     source, target, origins = [], [], []
     for line, cells in rows:
         if len(cells) <= max(columns.source, columns.target) or any(cells[columns.width :]):

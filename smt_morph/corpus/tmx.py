@@ -5,7 +5,7 @@ from pathlib import Path
 from unicodedata import normalize
 from xml.parsers import expat
 
-from smt_morph.corpus.cells import Row, tidy_rows
+from smt_morph.corpus.cells import TableRow, tidy_rows
 from smt_morph.corpus.labels import language_label, same_language
 from smt_morph.corpus.lines import FileError, display_name, open_bytes
 from smt_morph.support.progress import log
@@ -44,7 +44,9 @@ class _Memory:
             self.pieces.append(piece)
 
 
-def read_tmx(path: str | Path, languages: tuple[str, str]) -> tuple[list[Row], tuple[str, str]]:
+def read_tmx(
+    path: str | Path, languages: tuple[str, str]
+) -> tuple[list[TableRow], tuple[str, str]]:
     """A row of source and target for each unit that has both, and their languages."""
     name = display_name(path)
     memory = _parse(path, name)
@@ -54,7 +56,7 @@ def read_tmx(path: str | Path, languages: tuple[str, str]) -> tuple[list[Row], t
     for line, unit in memory.units:
         texts = [next((unit[tag] for tag in side if tag in unit), None) for side in sides]
         if None not in texts:
-            rows.append(Row(line, [normalize("NFC", "".join(text or ())) for text in texts]))
+            rows.append(TableRow(line, [normalize("NFC", "".join(text or ())) for text in texts]))
     found = _language(sides[0][0]), _language(sides[1][0])
     if lacking := len(memory.units) - len(rows):
         log.info("%s: left out %d units that lack %s or %s", name, lacking, *found)

@@ -9,11 +9,12 @@ import pytest
 from helpers import SHARED, needs_shared
 
 from benchmarks.screening import KINDS, damage, faults_of, found_and_dropped
-from smt_morph.check.screening import Fault, foreign_rows, kept_rows, screen_pairs
+from smt_morph.check.screening import PairFault, foreign_rows, kept_rows, screen_pairs
 from smt_morph.check.shifts import IN_PLACE, forward_backward
 from smt_morph.corpus.lines import read_lines
 from smt_morph.corpus.parallel import CleaningSettings, clean_pairs
 from smt_morph.corpus.text import Corpus
+from smt_morph.corpus.tokenize import tokenize
 from smt_morph.support.errors import InputError
 from smt_morph.support.settings import shipped_folder
 
@@ -60,8 +61,12 @@ def test_a_damaged_fifth_of_real_text_is_found(kind):
 @pytest.mark.parametrize("language", ["nah", "shp"])
 def test_an_older_spelling_is_not_a_wrong_language(language):
     names = (f"americasnlp/es-{language}/train.{side}" for side in ("es", language))
-    faults = faults_of(*([line.lower() for line in shared(name, 12_000)[::3]] for name in names))
-    assert np.mean((faults & (Fault.FOREIGN_SOURCE | Fault.FOREIGN_TARGET)) > 0) < 0.01
+    source, target = (
+        [" ".join(tokenize(line, "en")).lower() for line in shared(name, 12_000)[::3]]
+        for name in names
+    )
+    faults = faults_of(source, damage(source, target, [], "runs", 1)[0])
+    assert np.mean((faults & (PairFault.FOREIGN_SOURCE | PairFault.FOREIGN_TARGET)) > 0) < 0.01
 
 
 @pytest.mark.parametrize("target", ["sv", "fi"])
