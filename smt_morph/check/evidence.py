@@ -34,8 +34,8 @@ class PairEvidence:
         marks = [word * (not any(map(str.isalnum, word))) for word in spellings]
         last_words = np.append(-1, both.tokens)[both.offsets[1:]]
         endings = Vocabulary.numbering([*marks, ""])[1][last_words].reshape(2, -1)
-        self.shape = [
-            *_length_features(*letters, origins),
+        self.surface = [
+            *_length_features(letters, origins),
             _shifted(endings[0]) == endings[1, :, None],
         ]
 
@@ -48,10 +48,12 @@ class PairEvidence:
         # Words of one line are not independent witnesses, so a long line's sum says less.
         damped = [np.clip(score / np.sqrt(sizes + 1), -4, 4) for score in (forward, backward)]
         # Silence means little from words that the lexicon has hardly seen.
-        known = _shifted(_known(self.source)), _known(self.target)[:, None] * np.ones(len(SHIFTS))
-        known = known[0] / np.sqrt(sizes + 1), known[1] / np.sqrt(sizes + 1)
+        known = [
+            k / np.sqrt(sizes + 1)
+            for k in (_shifted(_known(self.source)), _known(self.target)[:, None])
+        ]
         constant, size = np.ones_like(forward), np.log1p(sizes) - 3
-        return np.stack([constant, size, *damped, *self.shape, *known], 2, dtype=np.float32)
+        return np.stack([constant, size, *damped, *self.surface, *known], 2, dtype=np.float32)
 
 
 def _pieces(both: Corpus, spellings: list[str]) -> list[IndexedText]:
@@ -69,11 +71,9 @@ def _pieces(both: Corpus, spellings: list[str]) -> list[IndexedText]:
     return sides
 
 
-def _length_features(
-    source: np.ndarray, target: np.ndarray, origins: np.ndarray
-) -> list[np.ndarray]:
+def _length_features(letters: np.ndarray, origins: np.ndarray) -> list[np.ndarray]:
     """How far the lengths differ, as Gale and Church (1993) scale it, and how unusual they are."""
-    logs = np.log([source, target])
+    logs = np.log(letters)
     usual = np.zeros_like(logs)
     for origin in np.unique(origins):
         usual[:, origins == origin] = logs[:, origins == origin].mean(axis=1, keepdims=True)

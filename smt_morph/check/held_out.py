@@ -84,9 +84,7 @@ def _foreign(
     sides = profiles(together.source, together.target)
     counts = [side.word_counts(owners == 0) for side in sides]
     leaning = np.array([sides[k].preference(counts[1 - k], counts[k]) for k in (0, 1)])
-    crossed = np.array(
-        [without_names(sides[k], sides[1 - k]).prefers(counts[1 - k], counts[k]) for k in (0, 1)]
-    )
+    source, target = (without_names(*order) for order in (sides, sides[::-1]))
     for number, name in enumerate(names, 1):
         mine = owners == number
         if np.mean((leaning[:, mine] > 1).all(axis=0)) > 0.5 and leaning[:, mine].sum() > 30:
@@ -94,7 +92,7 @@ def _foreign(
                 f"the two sides of the {name} set are swapped: its {languages[0]} text is like the "
                 f"training text's {languages[1]}, and the other way round; exchange them"
             )
-    return crossed.any(axis=0)
+    return source.prefers(counts[1], counts[0]) | target.prefers(counts[0], counts[1])
 
 
 def _word_counts(text: Corpus) -> Counter[str]:

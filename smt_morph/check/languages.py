@@ -15,7 +15,7 @@ from smt_morph.support.ragged import offsets_of, spans
 from smt_morph.support.strings import code_points
 
 LEAST_WORDS = 3
-"""A shorter line may be a name or a loan: one word is never foreign, and two must leave no doubt."""
+"""A shorter line may be a name or a loan: one word is never foreign, and two need more proof."""
 MOST_A_WORD = 4.0
 """No one word says more than this, in nats."""
 LEAST_A_WORD = 0.7

@@ -110,7 +110,7 @@ def _decoded(path: str | Path, encoding: str, name: str) -> Iterator[str]:
             yield block.removesuffix("\n")
 
 
-def _listed(lines: Iterable[object], name: str) -> Iterator[str]:
+def _listed(lines: object, name: str) -> Iterator[str]:
     if not isinstance(lines, Iterable):
         raise FileError(name, f"should be a path or a list of lines, not {type(lines).__name__}")
     for number, line in enumerate(lines, 1):
