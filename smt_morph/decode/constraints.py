@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.decode.records import BatchText, Options, with_choices
-from smt_morph.morphs.labels import parse_label
+from smt_morph.decode.records import OPTION, BatchText, Options, set_ceilings
+from smt_morph.morphs.labels import Morph, parse_label
+from smt_morph.support.ragged import offsets_of
 
 
 class Forced(NamedTuple):
@@ -74,16 +75,35 @@ def constrain(
         elif span not in kept:
             needed = [wanted for _, wanted in demanded]
             kept[span] = [row for row in choices if _holds(_spelt(text, row, morphs), needed)]
-    return with_choices(options, kept)
+    columns = kept, map(len, kept.values()), chain.from_iterable(kept.values())
+    return with_choices(options, *(np.fromiter(column, np.int64) for column in columns))
+
+
+def with_choices(
+    options: Options, changed: np.ndarray, counts: np.ndarray, choices: np.ndarray
+) -> Options:
+    """The `changed` spans get copies of so many `choices` each, after all the other records."""
+    spans, offsets, records = options.spans.copy(), offsets_of(counts), options.records[choices]
+    set_ceilings(records, offsets[1:][counts > 0].astype(np.int32))
+    offsets += len(options.records)
+    spans["first_option"][changed], spans["end_option"][changed] = offsets[:-1], offsets[1:]
+    used = spans["first_option"] < spans["end_option"]
+    return options._replace(
+        spans=spans[used],
+        sentence_spans=offsets_of(used)[options.sentence_spans],
+        records=np.concatenate([options.records, records], dtype=OPTION),
+    )
 
 
 def _spelt(text: BatchText, option: int, morphs: bool) -> str:
     """An option's words, with a space at each end where a word is sure to start or to end."""
-    tokens = text.tokens[text.offsets[option] : text.offsets[option + 1]].tolist()
-    spelt = " " * int(text.spelling[tokens[0]]["starts_word"])
-    for token in map(text.target_tokens.__getitem__, tokens):
-        morph, ends_word = parse_label(token) if morphs else ((token,), True)
-        spelt += morph[0] + " " * ends_word
+    spelt = ""
+    for token in text.tokens[text.offsets[option] : text.offsets[option + 1]].tolist():
+        label = text.target_tokens[token]
+        morph, ends_word = parse_label(label) if morphs else (Morph(label), True)
+        if text.spelling[token]["starts_word"] and not spelt.endswith(" "):
+            spelt += " "
+        spelt += morph.text + " " * ends_word
     return spelt
 
 

@@ -80,36 +80,40 @@ def entries_within(
     """All the entries of each match that have only the tokens `allowed` in its sentence. `numbers`
     has each target token's number among those, or -1."""
     sentence = np.searchsorted(source_offsets, matches.start, side="right") - 1
-    nodes = np.ascontiguousarray(matches.node)
-    found = _within(trie.first_entry, entries, nodes, sentence, allowed, allowed_offsets, numbers)
-    return Choice(np.arange(len(nodes)), *found)
+    first, end = trie.first_entry[matches.node], trie.first_entry[matches.node + 1]
+    # Pages that are never touched cost nothing.
+    choice = Choice(
+        np.arange(len(end)), np.empty(np.sum(end - first), np.int32), offsets_of(0 * end)
+    )
+    _within(entries, first, end, sentence, allowed, allowed_offsets, numbers, choice)
+    return choice._replace(entries=choice.entries[: choice.offsets[-1]])
 
 
 @kernel
 def _within(
-    first_entry: np.ndarray,
     entries: Entries,
-    nodes: np.ndarray,
+    first_entry: np.ndarray,
+    end_entry: np.ndarray,
     sentences: np.ndarray,
     allowed: np.ndarray,
     allowed_offsets: np.ndarray,
     numbers: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    chosen, offsets = [0][:0], np.zeros(len(nodes) + 1, np.int64)
+    choice: Choice,
+) -> None:
+    count = 0
     allowed_in = np.full(len(allowed) + 1, -1)  # the last stands for number -1
     for match, sentence in enumerate(sentences):
         if match == 0 or sentence != sentences[match - 1]:
             for place in range(allowed_offsets[sentence], allowed_offsets[sentence + 1]):
                 allowed_in[allowed[place]] = sentence
-        for entry in range(first_entry[nodes[match]], first_entry[nodes[match] + 1]):
+        for entry in range(first_entry[match], end_entry[match]):
             start = entries.target_start[entry]
             for place in range(start, start + entries.target_length[entry]):
                 if allowed_in[numbers[entries.target_pool[place]]] != sentence:
                     break
             else:
-                chosen.append(entry)
-        offsets[match + 1] = len(chosen)
-    return np.array(chosen), offsets
+                choice.entries[count], count = entry, count + 1
+        choice.offsets[match + 1] = count
 
 
 @kernel

@@ -1,6 +1,5 @@
 """Translation options as the search reads them."""
 
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,6 @@ from smt_morph.decode.language_model import TokenAutomaton
 from smt_morph.decode.scoring import PlacedPhrase
 from smt_morph.phrases.table import NEXT
 from smt_morph.support.jit import inline, kernel
-from smt_morph.support.ragged import offsets_of
 
 SPAN = np.dtype(
     [
@@ -89,21 +87,6 @@ def place_phrase(
     option, offset = options.records[choice], sentence.offset
     source = offset + span["start"], offset + span["end"], offset + sentence.length
     return PlacedPhrase(option.first_token, option.end_token, *source, is_last)
-
-
-def with_choices(options: Options, kept: dict[int, list[int]]) -> Options:
-    """The `kept` spans get copies of just these options, in order after all the other records."""
-    spans, offsets = options.spans.copy(), offsets_of(list(map(len, kept.values())))
-    records = options.records[list(chain.from_iterable(kept.values()))]
-    set_ceilings(records, offsets[1:][np.diff(offsets) > 0].astype(np.int32))
-    offsets += len(options.records)
-    spans["first_option"][list(kept)], spans["end_option"][list(kept)] = offsets[:-1], offsets[1:]
-    used = spans["first_option"] < spans["end_option"]
-    return options._replace(
-        spans=spans[used],
-        sentence_spans=offsets_of(used)[options.sentence_spans],
-        records=np.concatenate([options.records, records], dtype=OPTION),
-    )
 
 
 @kernel

@@ -2,7 +2,13 @@
 
 import numpy as np
 import pytest
-from toy_decoding import MORPHS, WORDS, derivations, draw, language_features, phrase_features, toy
+from toy_decoding import (
+    MORPHS,
+    WORDS,
+    draw,
+    exhaustive_scores,
+    toy,
+)
 
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.decode import decoder
@@ -17,19 +23,15 @@ from smt_morph.phrases.table import MOSES_SCORES
 from smt_morph.support.errors import InputError
 
 
-@pytest.mark.parametrize("morphs", [False, True], ids=["words", "morphs"])
+@pytest.mark.parametrize("kind", ["words", "morphs", "whole words"])
 @pytest.mark.parametrize("seed", range(15))
-def test_nbest_lists_equal_exhaustive_search(seed, morphs):
-    model, pairs, weights = toy(seed, morphs)
+def test_nbest_lists_equal_exhaustive_search(seed, kind):
+    morphs = kind != "words"
+    model, pairs, weights = toy(seed, morphs, kind == "whole words")
     random = np.random.default_rng(seed)
     sentence = draw(random, [*(MORPHS if morphs else WORDS)[0], "zz"], 3, 5)
     limit = seed % 5
-    every = list(derivations(sentence, pairs, limit))
-    target = Corpus.from_sentences([t for phrase in d for t in phrase[2]] for d in every)
-    features = np.hstack([[phrase_features(d) for d in every], language_features(model, target)])
-    best = {}
-    for line, score in zip(model.join(target).lines(), features @ weights):
-        best[line] = max(score, best.get(line, -np.inf))
+    best = exhaustive_scores(model, weights, pairs, sentence, limit)
 
     settings = SearchSettings(beam=5000, distortion_limit=limit)
     lists = decode(model, weights, Corpus.from_sentences([sentence]), settings, nbest=20)
