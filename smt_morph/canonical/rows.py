@@ -134,7 +134,7 @@ def read_rows(path: Lines, encoding: str = "utf-8") -> list[tuple[str, ...]]:
 
 def read_examples(path: Lines, encoding: str = "utf-8", task: Task | None = None) -> Dataset:
     """Rows to learn from. Words whose morphs stand apart without `@@` are Morpho Challenge's."""
-    path = path if is_path(path) else list(path)
+    path = path if is_path(path) else list(read_lines(path))
     data = read_dataset(path, encoding, task)
     if data.task == "word" and not any(MARK in analysis for analysis in data.analyses):
         if any(
