@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, pairwise, repeat
+from itertools import count, islice, pairwise, repeat
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from smt_morph.corpus.lines import Lines, check_has_text, is_path, read_blocks, 
 from smt_morph.support.errors import InputError
 from smt_morph.support.ragged import join_offsets, offsets_of, take_rows
 from smt_morph.support.storage import stored
+
+LINES_A_BLOCK = 500
 
 
 @stored("vocabulary")
@@ -76,7 +78,19 @@ class Corpus:
     @classmethod
     def from_lines(cls, lines: Iterable[str]) -> "Corpus":
         """Any run of white space separates tokens."""
-        return cls.from_sentences(map(str.split, lines))
+        flat = (line.replace("\n", " ") for line in lines)
+        return cls.from_blocks(map("\n".join, iter(lambda: list(islice(flat, LINES_A_BLOCK)), [])))
+
+    @classmethod
+    def from_blocks(cls, blocks: Iterable[str]) -> "Corpus":
+        """The same, from runs of lines that are joined by line feeds."""
+        from smt_morph.corpus.words import number_words  # Numba is slow to import
+
+        try:
+            spelling, tokens, lengths = number_words(blocks)
+        except UnicodeEncodeError as error:
+            raise InputError.unencodable(error) from None
+        return cls(Vocabulary(spelling), tokens, offsets_of(lengths))
 
     @classmethod
     def concatenate(cls, parts: Sequence["Corpus"]) -> "Corpus":
@@ -146,11 +160,9 @@ def drop_unused(words: Sequence[str], tokens: np.ndarray) -> tuple[list[str], np
 
 def read_corpus(text: Lines, encoding: str = "utf-8") -> Corpus:
     """A tokenised text that holds at least one token."""
-    from smt_morph.corpus.words import number_words  # Numba is slow to import
-
-    spelling, tokens, lengths = number_words(read_blocks(text, encoding))
-    check_has_text(text, len(tokens) > 0)
-    return Corpus(Vocabulary(spelling), tokens, offsets_of(lengths))
+    corpus = Corpus.from_blocks(read_blocks(text, encoding))
+    check_has_text(text, len(corpus.tokens) > 0)
+    return corpus
 
 
 def as_corpus(text: Corpus | Lines) -> Corpus:

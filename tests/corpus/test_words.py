@@ -16,5 +16,7 @@ def test_splits_as_python_does_whatever_the_block(tmp_path, monkeypatch, block):
     pieces = [*"abcä€\x01\u00ad\u200b😀" * 12, *SPACES, *" " * 20, *"\n" * 8]
     text = "".join(np.random.default_rng(0).choice(pieces, 30_000))
     (tmp_path / "text").write_bytes(f"\n\na\n{text}".encode())
-    expected = Corpus.from_lines(f"\n\na\n{text}".removesuffix("\n").split("\n"))
+    given = f"\n\na\n{text}".removesuffix("\n").split("\n")
+    expected = Corpus.from_sentences(map(str.split, given))
+    assert digest(Corpus.from_lines(f"{line}\n" for line in given)) == digest(expected)
     assert digest(read_corpus(tmp_path / "text")) == digest(expected)
