@@ -21,6 +21,7 @@ from smt_morph.decode.paths import Paths
 from smt_morph.decode.records import Options
 from smt_morph.decode.spelling import LINE_FEED
 from smt_morph.explain.problem import Problem
+from smt_morph.morphs.labels import parse_label
 from smt_morph.morphs.units import read_labels
 from smt_morph.support.jit import inline, kernel
 from smt_morph.support.ragged import row_of_items
@@ -96,9 +97,11 @@ def _tokens_within(problem: Problem) -> Callable[[list[str]], list[str]]:
             for start in range(len(word))
             for end in range(start + 1, min(start + LONGEST_MORPH, len(word)) + 1)
         }
-        return [
+        found = (
             label for some in known for piece in {word, *pieces} for label in some.get(piece, ())
-        ]
+        )
+        parsed = ((label, *parse_label(label)) for label in found)
+        return [label for label, morph, ends in parsed if not ends or word.endswith(morph.text)]
 
     return lambda words: [label for word in words for label in labels(word)]
 
@@ -142,7 +145,10 @@ def _fit_options(
         for span in range(options.sentence_spans[sentence], options.sentence_spans[sentence + 1]):
             for choice in range(options.spans[span].first_option, options.spans[span].end_option):
                 option = options.records[choice]
+                byte = pieces.text[pieces.offsets[pieces.numbers[option.first_token]]]
                 for enters in range(starts[sentence], starts[sentence + 1] - 1):
+                    if lines[enters + (lines[enters] == SPACE)] != byte:
+                        continue
                     leaves = _spell(pieces, option.first_token, option.end_token, lines, enters)
                     if leaves >= 0 and count < len(fits):
                         fits[count, 0], fits[count, 1] = span, choice
