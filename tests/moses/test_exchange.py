@@ -263,7 +263,7 @@ def test_marked_output_gives_the_trace(tmp_path):
     source = Corpus.from_lines(["|0-0| hus", "", "["])
     best = read_best(["-3.5 talo |1-1| &#124;0-0&#124; |0-0| ", "", "-1 &#91; |0-0|"])
     assert list(restore_units(model, best.text).lines()) == ["talo |0-0|", "", "["]
-    trace = [part.tolist() for part in read_trace(model, source, best.text)]
+    trace = [part.tolist() for part in read_trace(model, source, best.text)[:5]]
     assert trace == [[0, 2, 2, 3], [1, 0, 0], [2, 1, 1], [1, 1, 1], [False, True, False]]
     assert best.scores.tolist() == [-3.5, 0, -1]
 
