@@ -61,11 +61,17 @@ def kneser_ney(batches: Sequence[Pairs], predicted: PhraseOf, given: PhraseOf) -
 
 def lexical_weights(source: np.ndarray, target: np.ndarray) -> tuple[Column, Column]:
     """lex(f|e) and lex(e|f), from the log weights of each side's positions."""
-    before_source, before_target = (np.append(0.0, np.cumsum(side)) for side in (source, target))
+    before = np.append(0.0, np.cumsum(source))
     return (
-        lambda p: before_source[p.inverse_start + p.source_length] - before_source[p.inverse_start],
-        lambda p: before_target[p.target_start + p.target_length] - before_target[p.target_start],
+        lambda p: before[p.inverse_start + p.source_length] - before[p.inverse_start],
+        target_sum(target),
     )
+
+
+def target_sum(values: np.ndarray) -> Column:
+    """The sum of the target positions' `values` over each pair's target."""
+    before = np.append(0.0, np.cumsum(values, dtype=np.float64))
+    return lambda p: before[p.target_start + p.target_length] - before[p.target_start]
 
 
 def pooled(batches: Sequence[Pairs], source: np.ndarray, target: np.ndarray) -> list[Column]:

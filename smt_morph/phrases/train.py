@@ -29,14 +29,17 @@ def train_phrases(
     settings: PhraseSettings,
     classes: Classes | None = None,
     origins: PairOrigins | None = None,
+    token_scores: Mapping[str, np.ndarray] | None = None,
     jobs: int | None = None,
 ) -> PhraseTable:
-    """The table of every pair that is consistent with the links."""
+    """The table of every pair that is consistent with the links. Each of `token_scores` has a value
+    for every position of the target, and gives a pair the sum over its target tokens."""
     links.check_fits(bitext)
     source, target = linked_sides(bitext, links)
     branches, batches = _distinct_pairs(source, target, settings, origins, jobs)
     columns = _columns(batches, source, target, settings, classes or {})
     columns |= origin_columns(batches, origins) if origins else {}
+    columns |= {name: scores.target_sum(values) for name, values in (token_scores or {}).items()}
     del source, target
     trie = branches.with_entries(
         scores.totals(batches, source_phrase, lambda pairs: np.ones_like(pairs.row), np.int32)
