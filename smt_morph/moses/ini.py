@@ -12,7 +12,7 @@ from smt_morph.corpus.lines import read_lines
 from smt_morph.support.errors import InputError
 
 
-class Line(NamedTuple):
+class IniLine(NamedTuple):
     place: str
     """The file and line, for messages."""
     text: str
@@ -32,19 +32,21 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Feature:
-    line: Line
+class IniFeature:
+    line: IniLine
     kind: str
     options: dict[str, str]
     weights: list[float] | None
 
 
-def read_ini(path: Path, encoding: str = "utf-8") -> tuple[dict[str, list[Line]], list[Feature]]:
+def read_ini(
+    path: Path, encoding: str = "utf-8"
+) -> tuple[dict[str, list[IniLine]], list[IniFeature]]:
     """The features, and the sections that do not declare or weigh them."""
-    sections: dict[str, list[Line]] = {}
+    sections: dict[str, list[IniLine]] = {}
     current = None
     for number, text in enumerate(read_lines(path, encoding), 1):
-        line = Line(f"{path}, line {number}", text.partition("#")[0].strip())
+        line = IniLine(f"{path}, line {number}", text.partition("#")[0].strip())
         if "\r" in text:
             raise line.fault("has a lone carriage return; save the file with LF or CRLF endings")
         if line.text.startswith("["):
@@ -57,8 +59,8 @@ def read_ini(path: Path, encoding: str = "utf-8") -> tuple[dict[str, list[Line]]
     return sections, features
 
 
-def _features(sections: dict[str, list[Line]]) -> list[Feature]:
-    weights: dict[str, tuple[Line, list[float]]] = {}
+def _features(sections: dict[str, list[IniLine]]) -> list[IniFeature]:
+    weights: dict[str, tuple[IniLine, list[float]]] = {}
     for line in sections.pop("weight", []):
         name, *values = line.text.replace("=", " ", 1).split() or [""]
         weights.setdefault(name, (line, []))[1].extend(line.numbers(" ".join(values)))
@@ -69,27 +71,29 @@ def _features(sections: dict[str, list[Line]]) -> list[Feature]:
         if not (name := options.pop("name", "")):
             name = f"{kind}{unnamed[kind]}"
             unnamed[kind] += 1
-        features.append(Feature(line, kind, options, weights.pop(name, (line, None))[1]))
+        features.append(IniFeature(line, kind, options, weights.pop(name, (line, None))[1]))
     # Any other weight is that of a sparse feature. It is refused like a declared one.
-    return features + [Feature(line, name, {}, values) for name, (line, values) in weights.items()]
+    return features + [
+        IniFeature(line, name, {}, values) for name, (line, values) in weights.items()
+    ]
 
 
-def _old_features(sections: dict[str, list[Line]]) -> Iterator[Feature]:
+def _old_features(sections: dict[str, list[IniLine]]) -> Iterator[IniFeature]:
     """Before 2013, each kind of model had a section for its files and one for its weights."""
     weights = {
         key: iter([value for line in sections.pop(f"weight-{key}", []) for value in line.numbers()])
         for key in "tldw"
     }
 
-    def declared(section: str, keys: str) -> Iterator[tuple[Line, dict[str, str]]]:
+    def declared(section: str, keys: str) -> Iterator[tuple[IniLine, dict[str, str]]]:
         for line in sections.pop(section, []):
             if len(line.text.split()) != len(keys.split()):
                 raise line.fault(f"expected the fields '{keys}'")
             yield line, dict(zip(keys.split(), line.text.split()))
 
-    def feature(line: Line, kind: str, options: dict[str, str], key: str) -> Feature:
+    def feature(line: IniLine, kind: str, options: dict[str, str], key: str) -> IniFeature:
         count = max(0, int(line.numbers(options.get("num-features", "1"))[0]))
-        return Feature(line, kind, options, list(islice(weights[key], count)))
+        return IniFeature(line, kind, options, list(islice(weights[key], count)))
 
     limits = sections.pop("ttable-limit", [])
     for line, options in declared(
@@ -101,7 +105,7 @@ def _old_features(sections: dict[str, list[Line]]) -> Iterator[Feature]:
         yield feature(line, kind, options, "t")
         yield feature(line, "Distortion", {}, "d")
         yield feature(line, "WordPenalty", {}, "w")
-        yield Feature(line, "UnknownWordPenalty", {}, None)
+        yield IniFeature(line, "UnknownWordPenalty", {}, None)
     for line, options in declared("distortion-file", "factors type num-features path"):
         options["input-factor"], _, options["output-factor"] = options.pop("factors").partition("-")
         yield feature(line, "LexicalReordering", options, "d")

@@ -11,7 +11,7 @@ from smt_morph.decode.model import Model
 from smt_morph.decode.settings import WINDOW, SearchSettings
 from smt_morph.decode.targets import TargetModel
 from smt_morph.moses.escapes import unescape
-from smt_morph.moses.ini import Feature, Line, read_ini
+from smt_morph.moses.ini import IniFeature, IniLine, read_ini
 from smt_morph.moses.read_tables import LOWEST_SCORE, read_tables
 from smt_morph.ngram.arpa import read_arpa
 from smt_morph.ngram.model import UNIGRAMS, UNKNOWN
@@ -91,8 +91,8 @@ def read_model(path: Path, encoding: str = "utf-8") -> Imported:
     return Imported(model, np.concatenate(weights), search)
 
 
-def _by_our_names(declared: list[Feature]) -> dict[str, Feature]:
-    features: dict[str, Feature] = {}
+def _by_our_names(declared: list[IniFeature]) -> dict[str, IniFeature]:
+    features: dict[str, IniFeature] = {}
     for feature in declared:
         kind, fault = feature.kind, feature.line.fault
         if kind not in _KINDS:
@@ -114,7 +114,7 @@ def _by_our_names(declared: list[Feature]) -> dict[str, Feature]:
     return features
 
 
-def _distortion_limit(path: Path, sections: dict[str, list[Line]]) -> int:
+def _distortion_limit(path: Path, sections: dict[str, list[IniLine]]) -> int:
     """The one thing that the other sections may set."""
     for name, lines in sections.items():
         if _NO_PART_OF_THE_MODEL.fullmatch(name):
@@ -133,7 +133,7 @@ def _distortion_limit(path: Path, sections: dict[str, list[Line]]) -> int:
     return limit
 
 
-def _check_phrase_limit(sections: dict[str, list[Line]], table: PhraseTable) -> None:
+def _check_phrase_limit(sections: dict[str, list[IniLine]], table: PhraseTable) -> None:
     """A limit changes nothing unless the table has a longer source phrase."""
     longest = source_phrases(table, np.array([len(table.entries.scores) - 1])).lengths[0]
     for line in sections.get("max-phrase-length", []):
@@ -143,7 +143,7 @@ def _check_phrase_limit(sections: dict[str, list[Line]], table: PhraseTable) -> 
             )
 
 
-def _find_file(ini: Path, feature: Feature) -> Path:
+def _find_file(ini: Path, feature: IniFeature) -> Path:
     """Moses reads a relative path from wherever it is started, which is mostly beside the file."""
     name = feature.options.get("path", "")
     for path in ini.parent / name, ini.parent / f"{name}.gz", Path(name), Path(f"{name}.gz"):
@@ -152,7 +152,7 @@ def _find_file(ini: Path, feature: Feature) -> Path:
     raise feature.line.fault(f"{feature.kind} path={name}: no such file")
 
 
-def _language_model(feature: Feature, path: Path, encoding: str) -> TargetModel:
+def _language_model(feature: IniFeature, path: Path, encoding: str) -> TargetModel:
     with path.open("rb") as stream:
         if stream.read(7) == b"mmap lm":
             raise feature.line.fault(f"{path} is a KenLM binary; name its ARPA file instead")

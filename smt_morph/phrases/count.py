@@ -14,7 +14,7 @@ from smt_morph.support.ragged import row_of_items
 ORIENTATIONS = 6
 
 
-class Pairs(NamedTuple):
+class PhrasePairs(NamedTuple):
     """The distinct pairs of one source length, sorted by source phrase, then target phrase."""
 
     source_length: int
@@ -44,7 +44,7 @@ def count_pairs(
     source_phrase: np.ndarray,
     target_phrase: np.ndarray,
     origin_ends: np.ndarray,
-) -> Pairs:
+) -> PhrasePairs:
     """Each origin has the source positions up to its item of `origin_ends`."""
     keys = (source_phrase.astype(np.int64) << 32) | target_phrase
     order = np.argsort(keys)
@@ -58,7 +58,7 @@ def count_pairs(
     rows = _tally(found, order, bounds, int_table(most_rows), tallies, row)
     variants = np.empty((sizes.max(initial=0), 2), np.int64)
     _choose_typical(source, target, source_length, found, order, bounds, variants, direct, inverse)
-    return Pairs(
+    return PhrasePairs(
         source_length,
         (keys >> 32).astype(np.int32),
         keys.astype(np.int32),

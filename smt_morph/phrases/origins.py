@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.phrases.count import Pairs
+from smt_morph.phrases.count import PhrasePairs
 from smt_morph.phrases.scores import Column
 from smt_morph.support.storage import stored
 
@@ -18,7 +18,7 @@ class PairOrigins(NamedTuple):
     weights: np.ndarray
 
 
-def origin_columns(batches: Sequence[Pairs], origins: PairOrigins) -> dict[str, Column]:
+def origin_columns(batches: Sequence[PhrasePairs], origins: PairOrigins) -> dict[str, Column]:
     def column(origin: int) -> Column:
         return lambda pairs: np.log1p(pairs.by_origin[:, origin])
 

@@ -5,26 +5,28 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from smt_morph.ngram.kneser_ney import modified_discounts
-from smt_morph.phrases.count import Pairs, row_counts
+from smt_morph.phrases.count import PhrasePairs, row_counts
 from smt_morph.support.hashing import bag_keys, sum_by_key
 
-Column = Callable[[Pairs], np.ndarray]
-PhraseOf = Callable[[Pairs], np.ndarray]
+Column = Callable[[PhrasePairs], np.ndarray]
+PhraseOf = Callable[[PhrasePairs], np.ndarray]
 
 REORDERING_PRIOR = 0.5
 POOLED_DOUBT = 2
 """A pooled count c is taken as c² / (c + this): a pair seen once is mostly chance."""
 
 
-def source_phrase(pairs: Pairs) -> np.ndarray:
+def source_phrase(pairs: PhrasePairs) -> np.ndarray:
     return pairs.source_phrase
 
 
-def target_phrase(pairs: Pairs) -> np.ndarray:
+def target_phrase(pairs: PhrasePairs) -> np.ndarray:
     return pairs.target_phrase
 
 
-def totals(batches: Sequence[Pairs], phrase: PhraseOf, amount: Column, kind: type) -> np.ndarray:
+def totals(
+    batches: Sequence[PhrasePairs], phrase: PhraseOf, amount: Column, kind: type
+) -> np.ndarray:
     """For each phrase, the sum of `amount` over its pairs."""
     sums: np.ndarray = np.zeros(max(phrase(pairs).max(initial=0) for pairs in batches) + 1, kind)
     for pairs in batches:
@@ -32,26 +34,26 @@ def totals(batches: Sequence[Pairs], phrase: PhraseOf, amount: Column, kind: typ
     return sums
 
 
-def relative_frequency(batches: Sequence[Pairs], given: PhraseOf) -> Column:
-    seen = totals(batches, given, Pairs.counts, np.int32)
+def relative_frequency(batches: Sequence[PhrasePairs], given: PhraseOf) -> Column:
+    seen = totals(batches, given, PhrasePairs.counts, np.int32)
     return lambda pairs: np.log(np.divide(pairs.counts(), seen[given(pairs)], dtype=np.float32))
 
 
-def kneser_ney(batches: Sequence[Pairs], predicted: PhraseOf, given: PhraseOf) -> Column:
+def kneser_ney(batches: Sequence[PhrasePairs], predicted: PhraseOf, given: PhraseOf) -> Column:
     """Foster, Kuhn and Johnson (2006), with the three discounts of modified Kneser-Ney."""
     counts = np.concatenate([pairs.counts() for pairs in batches])
     all_pairs = len(counts)
     having = [int(np.count_nonzero(counts == count)) for count in (1, 2, 3, 4)]
     discounts = np.array([0, *modified_discounts(having)], np.float32)
 
-    def discount(pairs: Pairs) -> np.ndarray:
+    def discount(pairs: PhrasePairs) -> np.ndarray:
         return discounts[np.minimum(pairs.counts(), 3)]
 
-    seen = totals(batches, given, Pairs.counts, np.int32)
+    seen = totals(batches, given, PhrasePairs.counts, np.int32)
     reserved = totals(batches, given, discount, np.float32)
     partners = totals(batches, predicted, lambda pairs: np.ones_like(pairs.row), np.int32)
 
-    def column(pairs: Pairs) -> np.ndarray:
+    def column(pairs: PhrasePairs) -> np.ndarray:
         lower_order = partners[predicted(pairs)] / all_pairs
         mass = pairs.counts() - discount(pairs) + reserved[given(pairs)] * lower_order
         return np.log(mass / seen[given(pairs)])
@@ -74,7 +76,7 @@ def target_sum(values: np.ndarray) -> Column:
     return lambda p: before[p.target_start + p.target_length] - before[p.target_start]
 
 
-def pooled(batches: Sequence[Pairs], source: np.ndarray, target: np.ndarray) -> list[Column]:
+def pooled(batches: Sequence[PhrasePairs], source: np.ndarray, target: np.ndarray) -> list[Column]:
     """p(f|e) and p(e|f) where phrases count as one if they hold the same classes. `source` and
     `target` have the class of each position."""
     source_keys, target_keys = bag_keys(source), bag_keys(target)

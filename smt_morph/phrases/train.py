@@ -7,7 +7,7 @@ import numpy as np
 from smt_morph.align.links import Alignment
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.phrases import scores
-from smt_morph.phrases.count import Pairs, count_pairs, row_counts
+from smt_morph.phrases.count import PhrasePairs, count_pairs, row_counts
 from smt_morph.phrases.extract import extract
 from smt_morph.phrases.lexical import log_weights
 from smt_morph.phrases.origins import PairOrigins, origin_columns
@@ -67,7 +67,7 @@ def _distinct_pairs(
     settings: PhraseSettings,
     origins: PairOrigins | None,
     jobs: int | None,
-) -> tuple[Branches, list[Pairs]]:
+) -> tuple[Branches, list[PhrasePairs]]:
     found = extract(source, target, settings, jobs)
     if not found:
         raise InputError("no phrase pair fits the alignment and the length limit; add more text")
@@ -93,7 +93,7 @@ def _distinct_pairs(
 
 
 def _columns(
-    batches: list[Pairs],
+    batches: list[PhrasePairs],
     source: LinkedSide,
     target: LinkedSide,
     settings: PhraseSettings,
@@ -114,7 +114,7 @@ def _columns(
 
 
 def _fill(
-    entries: Entries, evidence: Evidence, batches: list[Pairs], columns: list[Column]
+    entries: Entries, evidence: Evidence, batches: list[PhrasePairs], columns: list[Column]
 ) -> None:
     """Score the batches and move them into the table, so that both are never whole in memory."""
     first_entry = first_row = 0
