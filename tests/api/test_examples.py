@@ -31,7 +31,8 @@ def files(tmp_path, monkeypatch):
     for part, size in {"train": 300, "dev": 20, "test": 20}.items():
         for language in ("sv", "fi"):
             lines = read_lines(shipped_folder("europarl") / "sample" / f"{part}.{language}.gz")
-            write_lines(f"{part}.{language}", islice(lines, size))
+            write_lines(name := f"{part}.{language}", islice(lines, size))
+            write_lines(f"corpus/{name}", read_lines(name))
     for name, text in {"word": "test.sv", "morph.0": "test.fi", "morph.1": "dev.fi"}.items():
         write_lines(f"{name}.fi", read_lines(text))
     rows = ["\t".join(row) for row in made_up_rows(stems=12)]
