@@ -9,7 +9,20 @@ import numpy as np
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.support.storage import stored
 
-SHIFTED = "is shifted or no translation", "are shifted or no translations"
+_WORDING = {
+    "empty": ("has an empty side", "have an empty side"),
+    "too-long": ("is too long or uneven", "are too long or uneven"),
+    "copy": ("is a copy of its source", "are copies of their source"),
+    "duplicate": ("is a duplicate", "are duplicates"),
+    "shifted": ("is shifted or no translation", "are shifted or no translations"),
+    "wrong-language": ("has {} in another language", "have {} in another language"),
+    "overlap": ("stands in {}", "stand in {}"),
+    "unseen-letters": (
+        "has a letter that training lacks ({})",
+        "have letters that training lacks ({})",
+    ),
+}
+"""What one thing does, and what several do."""
 _EXAMPLES, _EXAMPLE_LETTERS = 3, 80
 
 
@@ -90,9 +103,8 @@ def examples_of(text: Bitext, rows: np.ndarray, lines: np.ndarray | None = None)
     return examples
 
 
-def counted(count: int, total: int, noun: str, singular: str, plural: str) -> str:
-    """Such as "3 pairs (1.5%) are copies"."""
+def counted(kind: str, count: int, total: int, noun: str, about: str = "") -> str:
+    """Such as "3 pairs (1.5%) are duplicates"."""
     share = f"{count / total:.1%}" if 1000 * count >= total else "under 0.1%"
-    return (
-        f"1 {noun} ({share}) {singular}" if count == 1 else f"{count:,} {noun}s ({share}) {plural}"
-    )
+    verb = _WORDING[kind][count != 1].format(about)
+    return f"{count:,} {noun}{'s' * (count != 1)} ({share}) {verb}"

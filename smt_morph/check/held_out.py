@@ -7,7 +7,7 @@ from unicodedata import category
 
 import numpy as np
 
-from smt_morph.check.findings import SHIFTED, Finding, counted, examples_of
+from smt_morph.check.findings import Finding, counted, examples_of
 from smt_morph.check.languages import profiles, without_names
 from smt_morph.check.screening import sample_rows, shifted_pairs
 from smt_morph.corpus.parallel import Bitext
@@ -29,13 +29,12 @@ def held_out_findings(
     languages: tuple[str, str],
     jobs: int | None,
 ) -> Iterator[Finding]:
-    """`train` is the pairs that are kept; the keys are those of `pair_keys`."""
+    """`train` is the pairs that are kept. The keys are `pair_keys` of all pairs, and of `sets`."""
     if not sets:
         return
     parts = [train.select(sample_rows(len(train))), *sets.values()]
-    together = Bitext(
-        *(Corpus.concatenate([text.compact() for text in side]) for side in _sides(parts))
-    )
+    source = Corpus.concatenate([part.source.compact() for part in parts])
+    together = Bitext(source, Corpus.concatenate([part.target.compact() for part in parts]))
     owners = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
     foreign = _foreign(together, owners, list(sets), languages)
     filled = np.minimum(together.source.lengths, together.target.lengths) > 0
@@ -44,37 +43,22 @@ def held_out_findings(
     earlier = {"the training text": train_keys}
     for number, ((name, text), own) in enumerate(zip(sets.items(), keys), 1):
         mine = owners == number
-        wrong = "has a side in the other's language", "have a side in the other's language"
-        faults = [
-            ("empty", ~filled[mine], ("has an empty side", "have an empty side"), 0.0),
-            ("wrong-language", foreign[mine], wrong, LEAST_SHARE),
-            ("shifted", shifted[mine], SHIFTED, LEAST_SHARE),
-        ]
+        faults = [("empty", ~filled[mine], "")]
+        for kind, found in (("wrong-language", foreign[mine]), ("shifted", shifted[mine])):
+            faults += [(kind, found, "a side")] * bool(found.mean() > LEAST_SHARE)
         for place, other in earlier.items():
             # Either side gives a line away, for either may be the one to translate.
             seen = (np.isin(own[0], other[0]) | np.isin(own[1], other[1])) & own.all(axis=0)
-            faults.append(("overlap", seen, (f"stands in {place}", f"stand in {place}"), 0.0))
+            faults.append(("overlap", seen, place))
         earlier[name] = own
-        for kind, chosen, verbs, least in faults:
-            if len(rows := np.flatnonzero(chosen)) > least * len(text):
-                phrase = counted(len(rows), len(text), "line", *verbs)
-                serious = len(rows) > SERIOUS_SHARE * len(text)
-                yield Finding(
-                    name,
-                    kind,
-                    len(rows),
-                    len(text),
-                    phrase,
-                    examples_of(text, rows),
-                    False,
-                    serious,
-                )
+        for kind, chosen, about in faults:
+            if count := int(chosen.sum()):
+                phrase = counted(kind, count, len(text), "line", about)
+                examples = examples_of(text, np.flatnonzero(chosen))
+                serious = count > SERIOUS_SHARE * len(text)
+                yield Finding(name, kind, count, len(text), phrase, examples, serious=serious)
         for side, words, language in zip((text.source, text.target), known, languages):
             yield from _unseen(name, _word_counts(side), words, language)
-
-
-def _sides(parts: list[Bitext]) -> tuple[list[Corpus], list[Corpus]]:
-    return [part.source for part in parts], [part.target for part in parts]
 
 
 def _foreign(
@@ -119,13 +103,9 @@ def _unseen(
         uses = Counter(letter for word in unseen.elements() for letter in word if letter in letters)
         shown = [_visible(letter) for letter, _ in uses.most_common(_EXAMPLES)]
         listed = " ".join(shown) + " ..." * (len(uses) > len(shown))
-        lacked = f"that training lacks ({listed})"
-        text = counted(
-            count, total, f"{language} word", f"has a letter {lacked}", f"have letters {lacked}"
-        )
-        yield Finding(
-            part, "unseen-letters", count, total, text, shown, False, count > SERIOUS_SHARE * total
-        )
+        text = counted("unseen-letters", count, total, f"{language} word", listed)
+        serious = count > SERIOUS_SHARE * total
+        yield Finding(part, "unseen-letters", count, total, text, shown, serious=serious)
 
 
 def _visible(letter: str) -> str:

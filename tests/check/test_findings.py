@@ -98,6 +98,11 @@ def test_a_shifted_test_set_is_a_warning(train, dev):
     assert check(train, test=shifted).count("shifted", "test") == pytest.approx(99, abs=2)
 
 
+def test_a_text_that_is_all_shifted_far_is_a_warning(train):
+    found = check([(train[n][0], train[n - 7][1]) for n in range(len(train))])
+    assert "would agree if one were moved by 7 lines" in found.warnings()[-1]
+
+
 def test_a_larger_origin_with_swapped_columns_is_named(train):
     origins = np.repeat([0, 1], [300, 500])
     found = check(train[:300] + [pair[::-1] for pair in train[300:]], origins, ["train", "extra"])
