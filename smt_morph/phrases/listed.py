@@ -21,7 +21,7 @@ def table_from_pairs(
 ) -> PhraseTable:
     """Pair `n` is sentence `n` of both corpora, with row `n` of `scores` and of `reordering`.
 
-    Scores are natural logarithms. The translations of one source phrase keep their order. PhrasePairs
+    Scores are natural logarithms. The translations of one source phrase keep their order. Pairs
     can share rows of `reordering`, if `reordering_row` names the row of each.
     """
     lengths, starts = source.lengths, source.offsets[:-1]

@@ -11,7 +11,7 @@ from helpers import AWKWARD_TOKENS, refusal, smt_morph
 from smt_morph.aware.settings import AwareSettings
 from smt_morph.corpus.lines import read_lines, write_lines
 from smt_morph.corpus.text import Corpus
-from smt_morph.evaluate.metrics import bleu, bleu_statistics
+from smt_morph.evaluate.scoring import Scoring, score_lines
 from smt_morph.report.search import search_phrases
 from smt_morph.support import storage
 from smt_morph.support.errors import InputError
@@ -32,6 +32,10 @@ KINDS = {
 
 def sample(name, count=None):
     return list(read_lines(shipped_folder("europarl") / "sample" / f"{name}.gz"))[:count]
+
+
+def bleu(output, reference):
+    return score_lines(output, [reference], Scoring(), ["bleu"]).scores["bleu"]
 
 
 @pytest.fixture(scope="module")
@@ -63,8 +67,7 @@ def saved(files, tmp_path_factory):
 
 def test_a_system_translates_unseen_sentences_the_same_after_saving(system, tmp_path):
     lines = system.translate(sample("test.sv"), tokenized=True)
-    statistics = bleu_statistics(Corpus.from_lines(lines), Corpus.from_lines(sample("test.fi")))
-    assert bleu(statistics.sum(axis=0)) > 25
+    assert bleu(lines, sample("test.fi")) > 25
     assert not any(tag in line for line in lines for tag in ("/STM", "/SUF", "/PRE", "+"))
     system.save(tmp_path / "system")
     loaded = Translator.load(tmp_path / "system")
@@ -173,4 +176,4 @@ def test_a_morph_aware_system_works_with_its_other_levers_off(files, kept):
     settings = {"units": "morph-aware", "aware": levers, "tuning": {"rounds": 1}}
     system = train(*files, SystemSettings.parse(settings))
     source, reference = (Corpus.from_lines(sample(f"train.{code}", 50)) for code in ("sv", "fi"))
-    assert bleu(bleu_statistics(system.translate_corpus(source).words, reference).sum(axis=0)) > 50
+    assert bleu(system.translate_corpus(source).words, reference) > 50
