@@ -9,8 +9,11 @@ RAW_CORPUS is what `europarl prepare --raw` writes.
 """
 
 import time
+from collections import Counter, defaultdict
 from collections.abc import Callable
-from itertools import cycle
+from dataclasses import replace
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +23,10 @@ from sacremoses import MosesDetokenizer, MosesDetruecaser, MosesTokenizer, Moses
 
 from smt_morph import read_lines, train
 from smt_morph.cli.options import command_group
-from smt_morph.text.document import Origins
+from smt_morph.corpus.text import Vocabulary
+from smt_morph.text.document import Document, Origins
 from smt_morph.text.learning import learn_preparation
+from smt_morph.text.preparation import Preparation
 from smt_morph.text.writing import write_document
 
 PLAIN = {"cleaning": {"drop_hopeless": False}, "spelling": {"learn": False}}
@@ -109,38 +114,41 @@ def europarl(
 
 
 @app.command()
-def speed(folder: Path, language: str = "fi", words: int = 1_000_000) -> None:
-    """CPU seconds to prepare so many words and to restore them, with the models already learnt."""
-    known = lines_of(folder, "train", language)
-    lines, count = [], 0
-    for line in cycle(known):
-        if count >= words:
-            break
-        lines.append(line)
-        count += len(line.split())
-    side, peer = learn_preparation([known], language), Sacremoses(language, known)
+def speed(folder: Path, languages: str = "da,fi,sv", repeats: int = 3) -> None:
+    """CPU seconds to prepare the training texts and to restore them, with the models learnt."""
+    seconds: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(2))
+    exact: Counter[str] = Counter()
+    texts = {code: lines_of(folder, "train", code) for code in languages.split(",")}
+    for language, lines in texts.items():
+        side, peer = learn_preparation([lines], language), Sacremoses(language, lines)
+        for name, steps in {
+            "smt-morph": (side.read, partial(restored, side)),
+            "sacremoses": (peer.prepare, peer.restore),
+            "sacremoses without case": (peer.tokenize, peer.detokenize),
+        }.items():
+            times = np.zeros((repeats, 2))
+            for repeat, step in product(range(repeats), range(2)):
+                started = time.process_time()
+                if step == 0:
+                    value = lines
+                value = steps[step](value)
+                times[repeat, step] = time.process_time() - started
+            seconds[name] += times.min(axis=0)
+            exact[name] += sum(map(str.__eq__, value, lines))
+    lines = [line for text in texts.values() for line in text]
+    print(f"{sum(len(line.split()) for line in lines):,} words")
+    report("program", "preparing", "restoring", "our speed-up", "lines restored exactly, %")
+    for name, used in seconds.items():
+        speedup = float(used.sum() / seconds["smt-morph"].sum())
+        report(name, *used.tolist(), speedup, 100 * exact[name] / len(lines))
 
-    def restore(document: Any) -> list[str]:
-        """As after a system that translated each word as itself."""
-        places = np.arange(len(document.gaps))
-        origins = Origins.of(document, document.words, places, places + 1, places < 0)
-        return write_document(document.words, origins, places >= 0, side, side)
 
-    report("program", "preparing", "restoring", "both", "lines restored exactly, %")
-    totals = []
-    for name, steps in {
-        "smt-morph": (side.read, restore),
-        "sacremoses": (peer.prepare, peer.restore),
-        "sacremoses without case": (peer.tokenize, peer.detokenize),
-    }.items():
-        value, seconds = lines, []
-        for step in steps:
-            started = time.process_time()
-            value = step(value)
-            seconds.append(time.process_time() - started)
-        totals.append(sum(seconds))
-        report(name, *seconds, totals[-1], 100 * float(np.mean(np.array(value) == np.array(lines))))
-    print(f"{totals[1] / totals[0]:.1f} and {totals[2] / totals[0]:.1f} times as fast")
+def restored(side: Preparation, document: Document) -> list[str]:
+    """As after a system that has translated each word as itself."""
+    places = np.arange(len(document.gaps))
+    words = replace(document.words, vocabulary=Vocabulary(document.words.vocabulary.spelling))
+    origins = Origins.of(document, words, places, places + 1, places < 0)
+    return write_document(words, origins, places >= 0, side, side)
 
 
 class Sacremoses:

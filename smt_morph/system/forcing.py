@@ -13,7 +13,7 @@ from smt_morph.morphs.units import word_places
 from smt_morph.support.errors import InputError
 from smt_morph.support.ragged import places_in_rows, row_of_items
 from smt_morph.text.document import Document
-from smt_morph.text.scripts import MARK
+from smt_morph.text.shapes import MARK
 
 LONGEST_SPAN = 62
 """The most source tokens that the search can cover with one phrase."""

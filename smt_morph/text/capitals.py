@@ -6,14 +6,17 @@ from unicodedata import normalize
 import numpy as np
 
 from smt_morph.corpus.text import Corpus
-from smt_morph.support.ragged import offsets_of, row_of_items
-from smt_morph.text.scripts import MARK, compiled, matching
+from smt_morph.support.ragged import take_rows
+from smt_morph.text.scripts import compiled
+from smt_morph.text.shapes import MARK, marks_matching, shapes_of
 
 INSIDE, OPENING, SHOUTED = range(3)
 """Where a word stands: also after a colon, dash or quotation mark it may open a sentence."""
 
 _OPENER = compiled(r"[\p{Sentence_Terminal}\p{Quotation_Mark}\p{Pd}:¿¡]+")
 _FIRST_LETTER = compiled(r"^([^\w#@<{&%$]*+\p{Lm}*+)(\p{Ll})(?!\p{Lu}|ww\.|.*(?:@.+\.|://))")
+_STARTS_UPPER = compiled(r"\P{LC}*[\p{Lu}\p{Lt}]")
+_CAPITALISED = compiled(r"\P{LC}*[\p{Lu}\p{Lt}][^\p{Lu}\p{Lt}]*")
 
 
 class Alphabet(NamedTuple):
@@ -40,18 +43,12 @@ class Alphabet(NamedTuple):
 
 def starts_upper(word: str) -> bool:
     """Whether the first letter that has a case is a capital."""
-    return not word.islower() and any(
-        letter != letter.lower() for letter in [*filter(_has_case, word)][:1]
-    )
+    return word[:1].isupper() or _STARTS_UPPER.match(word) is not None
 
 
 def is_capitalised(word: str) -> bool:
     """Whether the first letter is the only capital."""
-    return starts_upper(word) and sum(letter != letter.lower() for letter in word) == 1
-
-
-def _has_case(letter: str) -> bool:
-    return letter.lower() != letter.upper()
+    return word[:1].isupper() and word[1:].islower() or _CAPITALISED.fullmatch(word) is not None
 
 
 class Positions(NamedTuple):
@@ -62,22 +59,23 @@ class Positions(NamedTuple):
     """For each sentence, whether it has several words, all in capitals."""
 
     @classmethod
-    def of(cls, text: Corpus, kinds: np.ndarray, protected: np.ndarray) -> "Positions":
-        words, rows = text.vocabulary.words, row_of_items(text.offsets)
+    def of(cls, text: Corpus, protected: np.ndarray) -> "Positions":
+        shapes = shapes_of(text.vocabulary)
+        kinds = shapes.kinds[text.tokens]
         places = np.append(np.flatnonzero(kinds != MARK), len(kinds))
         first = places[np.searchsorted(places, text.offsets[:-1])]
         first = np.where(first < text.offsets[1:], first, -1)
         positions = np.full(len(kinds), INSIDE, np.int8)
-        openers = np.flatnonzero(matching(_OPENER, words)[text.tokens])
+        openers = np.flatnonzero(marks_matching(_OPENER, text.vocabulary)[text.tokens])
         after = places[np.searchsorted(places, openers)]
         positions[after[after < len(kinds)]] = positions[first[first >= 0]] = OPENING
-        upper = np.array([word.isupper() for word in words], np.bool_)
-        long = upper & np.array([len(word) > 1 for word in words], np.bool_)
-        lower = ~upper & np.array([word.islower() or word.lower() != word for word in words], bool)
+        lower = shapes.has_lower[text.tokens] & ~protected
+        upper = np.flatnonzero((shapes.has_upper & ~shapes.has_lower)[text.tokens] & ~protected)
+        long = upper[shapes.lengths[text.tokens[upper]] > 1]
         uppers, longs, lowers = (
-            np.diff(offsets_of(flags[text.tokens] & ~protected)[text.offsets])
-            for flags in (upper, long, lower)
+            np.diff(np.searchsorted(chosen, text.offsets))
+            for chosen in (upper, long, np.flatnonzero(lower))
         )
         shouted = (uppers > 1) & (longs > 0) & (lowers == 0)
-        positions[shouted[rows]] = SHOUTED
+        positions[take_rows(text.offsets, np.flatnonzero(shouted))[0]] = SHOUTED
         return cls(first, positions, shouted)

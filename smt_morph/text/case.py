@@ -28,8 +28,8 @@ class Caser(Protocol):
     def lowercased(self) -> bool:
         """Whether prepared words have no capitals."""
 
-    def form(self, word: str, position: int) -> str:
-        """The prepared word."""
+    def prepared(self, words: list[str], positions: list[int]) -> list[str]:
+        """Each of `words`, which stand in these positions, in the case that the system has it."""
 
     def restore(self, words: Corpus, origins: Origins | None, source: "Caser") -> Corpus:
         """The same tokens in the case of ordinary text."""
@@ -82,8 +82,14 @@ class Truecaser:
     def alphabet(self) -> Alphabet:
         return Alphabet(self.dotless)
 
-    def form(self, word: str, position: int) -> str:
-        return self.alphabet.lower(word) if self.lowercased else self.true_form(word, position)
+    def prepared(self, words: list[str], positions: list[int]) -> list[str]:
+        if self.lowercased:
+            return list(map(self.alphabet.lower, words))
+        known = self.forms.index
+        return [
+            word if position == INSIDE and word in known else self.true_form(word, position)
+            for word, position in zip(words, positions)
+        ]
 
     def true_form(self, word: str, position: int) -> str:
         """`word` as the training text would have it, even if prepared words are lowercased."""

@@ -11,7 +11,7 @@ import numpy as np
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.support.ragged import offsets_of, places_in_rows, row_of_items, spans
 from smt_morph.support.storage import stored
-from smt_morph.text.scripts import kinds_of
+from smt_morph.text.shapes import kinds_of
 from smt_morph.text.tokens import GAPS, GLUED, SPACED, SPLIT_HYPHEN
 
 
@@ -64,7 +64,7 @@ class Document:
 
     @cached_property
     def kinds(self) -> np.ndarray:
-        return kinds_of(self.written.vocabulary.words)[self.written.tokens]
+        return kinds_of(self.written.vocabulary)[self.written.tokens]
 
     def with_terms(self, terms: list[Term]) -> "Document":
         """The document with more terms. No sentence ends inside one."""
@@ -91,23 +91,34 @@ class Document:
         """Text with a row for each of this document's sentences, with a row for each line."""
         return Corpus(sentences.vocabulary, sentences.tokens, sentences.offsets[self.line_offsets])
 
-    def spellings(self) -> list[str]:
-        """The characters that each word of `written` stands for."""
-        return ["-" if word == SPLIT_HYPHEN else word for word in self.written.vocabulary.words]
-
     def as_written(self, rows: np.ndarray) -> list[str]:
-        text = replace(self.written.select(rows), vocabulary=Vocabulary.of(self.spellings()))
+        text = self.written.select(rows).compact()
         places, _ = spans(self.written.offsets[rows], text.lengths)
-        return joined(text, self.gaps[places])
+        return joined(text.respelt(spellings(text.vocabulary)), self.gaps[places])
+
+
+def spellings(tokens: Vocabulary) -> list[str]:
+    """The characters that each token stands for."""
+    return ["-" if token == SPLIT_HYPHEN else token for token in tokens.words]
 
 
 def joined(text: Corpus, gaps: np.ndarray) -> list[str]:
     """Each row as a string, with these gaps before all but its first token."""
     parts = np.empty(2 * len(text.tokens), object)
-    parts[::2] = np.array(GAPS, object)[np.where(places_in_rows(text.offsets) > 0, gaps, GLUED)]
+    parts[::2] = np.array(GAPS, object)[gaps]
+    parts[2 * text.offsets[:-1][text.lengths > 0]] = GAPS[GLUED]
     parts[1::2] = np.array(text.vocabulary.words, object)[text.tokens]
     flat, bounds = parts.tolist(), (2 * text.offsets).tolist()
     return ["".join(flat[start:end]) for start, end in zip(bounds, bounds[1:])]
+
+
+def distinct(keys: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct ones of `keys`, which are below `limit`, and each key's place among them."""
+    if limit > 16 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    used = np.zeros(limit, np.bool_)
+    used[keys] = True
+    return np.flatnonzero(used), (np.cumsum(used, dtype=np.int32) - 1)[keys]
 
 
 def with_tokens(text: Corpus, places: np.ndarray, tokens: Sequence[str], ids: np.ndarray) -> Corpus:
@@ -142,10 +153,11 @@ class Origins(NamedTuple):
         same = np.where(source.words.tokens[place] == wanted, place, -1)
         # Otherwise the nearest equal token in the phrase, on either side.
         missing = np.flatnonzero((same < 0) & (wanted >= 0))
-        keys = np.sort(source.words.tokens.astype(np.int64) * size + np.arange(size))
+        sought = np.flatnonzero(np.isin(source.words.tokens, wanted[missing], kind="table"))
+        keys = np.sort(source.words.tokens[sought].astype(np.int64) * size + sought)
         base = wanted[missing].astype(np.int64) * size
         after = np.searchsorted(keys, base + place[missing])
-        for neighbour in (np.maximum(after - 1, 0), np.minimum(after, size - 1)):
+        for neighbour in (np.maximum(after - 1, 0), np.minimum(after, len(keys) - 1)):
             found, best = keys[neighbour] - base, same[missing]
             fits = (start[missing] <= found) & (found < end[missing])
             nearer = (best < 0) | (abs(found - place[missing]) <= abs(best - place[missing]))

@@ -18,7 +18,7 @@ from smt_morph.text.moses import MosesSpacing, MosesSplitter
 from smt_morph.text.preparation import Preparation
 from smt_morph.text.protected import ProtectedSpans
 from smt_morph.text.rawness import LINES_TO_JUDGE, looks_raw, shows_raw
-from smt_morph.text.scripts import APOSTROPHES, kinds_of
+from smt_morph.text.scripts import APOSTROPHES
 from smt_morph.text.sentences import SentenceSplitter
 from smt_morph.text.settings import TextSettings
 from smt_morph.text.spacing import Spacer, Spacing
@@ -82,10 +82,9 @@ def learn_preparation(
     text = Corpus.concatenate([preparation.cut_sentences(tokens)[0], given])
     if raw:
         text = text.respelt(list(map(words.normalised, text.vocabulary.words)))
-    kinds = kinds_of(text.vocabulary.words)[text.tokens]
     untouched = np.append(tokens.protected, np.zeros(len(given.tokens), np.bool_))
     mode = "keep" if settings.case == "truecase" and not raw else settings.case
-    case = Truecaser.learn(text, Positions.of(text, kinds, untouched), mode)
+    case = Truecaser.learn(text, Positions.of(text, untouched), mode)
     case = replace(case, capital_share=_capital_share(dev if dev_is_raw else ordinary))
     splitter = sentences if settings.sentences else None
     return replace(preparation, case=case, sentences=splitter, rejoins=rejoins)
@@ -109,7 +108,7 @@ def _learn_orthography(
     lines: list[str], dev: list[str], declared: str, protected: ProtectedSpans, clitics: Clitics
 ) -> WordSplitter:
     lines = list(dict.fromkeys(lines))
-    chunks = cut_chunks(lines, protected.find).text
+    chunks = cut_chunks(lines, protected).text
     counts = zip(chunks.vocabulary.words, chunks.counts().tolist())
     words = learn_letters({c: n for c, n in counts if c[0] != WHOLE}, lines, declared)
     if (clitics.beginnings or clitics.endings) and not set(declared) & set(APOSTROPHES):

@@ -97,8 +97,8 @@ class SourceCapitals:
 
     lowercased: bool
 
-    def form(self, word: str, position: int) -> str:
-        return word.lower() if self.lowercased else word
+    def prepared(self, words: list[str], positions: list[int]) -> list[str]:
+        return list(map(str.lower, words)) if self.lowercased else words
 
     def restore(self, words: Corpus, origins: Origins | None, source: Caser) -> Corpus:
         if not (self.lowercased and origins):

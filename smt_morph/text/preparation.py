@@ -10,7 +10,7 @@ from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.support.storage import stored
 from smt_morph.text.capitals import INSIDE, Positions
 from smt_morph.text.case import Caser
-from smt_morph.text.document import Document
+from smt_morph.text.document import Document, distinct
 from smt_morph.text.languages import UNNAMED_LANGUAGE
 from smt_morph.text.letters import rejoin_apostrophes
 from smt_morph.text.moses import (
@@ -21,13 +21,15 @@ from smt_morph.text.moses import (
 )
 from smt_morph.text.protected import ProtectedSpans
 from smt_morph.text.rawness import looks_raw, shows_raw
-from smt_morph.text.scripts import kinds_of
 from smt_morph.text.sentences import SentenceSplitter
+from smt_morph.text.shapes import shapes_of
 from smt_morph.text.spacing import Spacer
 from smt_morph.text.tokens import GAPS, Splitter, Tokens, cut_lines
 
 INNER_SPACE = "␣"
 """How a prepared word has the spaces of a protected span, such as `10 000`."""
+_PROTECTED = 3
+"""In place of a position, for a token that keeps its case and spelling."""
 
 
 @stored("preparation")
@@ -132,7 +134,7 @@ class Preparation:
 
     def fold(self, words: list[str]) -> list[str]:
         """Words that someone has typed, in the case and spelling that the system has them in."""
-        return [self.case.form(self.words.normalised(word), INSIDE) for word in words]
+        return self.case.prepared(list(map(self.words.normalised, words)), [INSIDE] * len(words))
 
     def restore(self, words: Corpus) -> list[str]:
         """Prepared words as ordinary text, with no source to take anything from."""
@@ -140,20 +142,18 @@ class Preparation:
         return self.spacing.join(cased, None, self.spacing, {})
 
     def _prepared(self, written: Corpus, protected: np.ndarray) -> Corpus:
-        spellings = written.vocabulary.words
-        positions = Positions.of(written, kinds_of(spellings)[written.tokens], protected).of_token
-        keys = written.tokens.astype(np.int64) * 4 + np.where(protected, 3, positions)
-        used = np.zeros(4 * len(spellings), np.bool_)
-        used[keys] = True
-        normalised, form = self.words.normalised, self.case.form
-        forms = [
-            INNER_SPACE.join(spellings[key >> 2].split())
-            if key & 3 == 3
-            else form(normalised(spellings[key >> 2]), key & 3)
-            for key in np.flatnonzero(used).tolist()
-        ]
-        vocabulary, numbers = Vocabulary.numbering(forms)
-        return Corpus(vocabulary, numbers[(np.cumsum(used) - 1)[keys]], written.offsets)
+        positions = Positions.of(written, protected).of_token
+        keys = written.tokens.astype(np.int64) * 4 + np.where(protected, _PROTECTED, positions)
+        keys, numbers = distinct(keys, 4 * len(written.vocabulary))
+        words, positions = keys >> 2, keys & 3
+        spellings = list(map(written.vocabulary.words.__getitem__, words.tolist()))
+        for key in np.flatnonzero(~shapes_of(written.vocabulary).plain[words]).tolist():
+            spellings[key] = self.words.normalised(spellings[key])
+        forms = self.case.prepared(spellings, positions.tolist())
+        for key in np.flatnonzero(positions == _PROTECTED).tolist():
+            forms[key] = INNER_SPACE.join(written.vocabulary.words[words[key]].split())
+        distinct_forms = Corpus.from_sentences([forms])
+        return Corpus(distinct_forms.vocabulary, distinct_forms.tokens[numbers], written.offsets)
 
 
 def with_spaces(text: Corpus) -> Corpus:

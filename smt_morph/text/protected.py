@@ -1,14 +1,18 @@
 """Spans that pass whole and untranslated: addresses, numbers, markup and placeholders."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import regex
 
+from smt_morph.corpus.text import Vocabulary
+from smt_morph.support.ragged import offsets_of
 from smt_morph.support.storage import stored
-from smt_morph.text.scripts import UNSPACED_LETTER, WIDE_MARK, any_of, compiled, matching
+from smt_morph.text.scripts import UNSPACED_LETTER, WIDE_MARK, any_of, compiled
+from smt_morph.text.shapes import NUMBER, matching, shapes_of
 
 _NAME = rf"[\w--{UNSPACED_LETTER}]"
 _IN_URL = rf"""[^\s<>"()“”„«»{WIDE_MARK}{UNSPACED_LETTER}]"""
@@ -27,7 +31,8 @@ _SPANS = (
     rf"(?<!{_NAME})\d*{_UNIT}/(?:{_UNIT}|[hsd]|min)(?!{_NAME})",
     r"(?<![\w.,:/-])\d{1,3}(?:[ \xa0\u202f\u2009]\d{3})+(?:[.,]\d+)?(?![\w:/-]|[.,]\d)",
 )
-_MAY_HAVE_SPAN = re.compile(r"[/@#<&{%]|\d\s\d")
+_SIGNS = [*map(re.escape, "/@#<&{%"), *(rf"{space}(?<=\d.)\d" for space in " \xa0\u202f\u2009")]
+"""Every span but the user's has one of these."""
 _TOKENS = compiled(
     r"\d+(?:\W\d+)*|www\..+|[a-z\d.-]+\.(?:com|org|net|edu|gov|int|info)(?:\.[a-z]{2})?"
     r"|[a-z\d-]{4,}\.[a-z]{2}"
@@ -51,13 +56,14 @@ class ProtectedSpans:
         signs = any_of("".join(sign for sign in "#@" if sign not in self.letters))
         return compiled("|".join([*_SPANS, rf"(?<![{_NAME}&]){signs}\d*[\p{{L}}_]\w*"]))
 
-    def find(self, line: str) -> list[tuple[int, int]]:
-        """The spans that a word splitter might cut, in order. None holds a tab."""
-        patterns = [*self._own, self._common] if _MAY_HAVE_SPAN.search(line) else self._own
-        if not patterns:
-            return []
+    def find(self, lines: Sequence[str]) -> dict[int, list[tuple[int, int]]]:
+        """By line: the spans that a word splitter might cut, in order. None holds a tab."""
+        numbers = range(len(lines)) if self.patterns else lines_with(_SIGNS, lines)
+        return {number: spans for number in numbers if (spans := self._find(lines[number]))}
+
+    def _find(self, line: str) -> list[tuple[int, int]]:
         taken, spans = bytearray(len(line)), []
-        for pattern in patterns:
+        for pattern in [*self._own, self._common]:
             for found in pattern.finditer(line):
                 start, text = found.end() - len(found[0].lstrip()), found[0].strip()
                 if text and "\t" not in text and not any(taken[start : start + len(text)]):
@@ -65,9 +71,16 @@ class ProtectedSpans:
                     spans.append((start, start + len(text)))
         return sorted(spans)
 
-    def covers(self, tokens: list[str]) -> np.ndarray:
+    def covers(self, tokens: Vocabulary) -> np.ndarray:
         """For each token, whether it is a number, time, date or the name of a host."""
-        found = matching(_TOKENS, tokens)
-        if "." in self.letters:
-            found &= np.array([token[0].isdigit() or token[:4] == "www." for token in tokens], bool)
-        return found
+        shapes = shapes_of(tokens)
+        among = shapes.kinds == NUMBER if "." in self.letters else ~shapes.plain
+        return matching(_TOKENS, tokens, among)
+
+
+def lines_with(patterns: Iterable[str], lines: Sequence[str]) -> list[int]:
+    """The numbers of the lines that match. It is quick for patterns that start with a literal."""
+    text = "\n".join(lines)
+    places = [found.start() for pattern in patterns for found in re.finditer(pattern, text)]
+    starts = offsets_of([len(line) + 1 for line in lines])
+    return np.unique(np.searchsorted(starts, places, "right") - 1).tolist()

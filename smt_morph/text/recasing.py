@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from smt_morph.corpus.text import Corpus, Vocabulary
+from smt_morph.corpus.text import Corpus, Vocabulary, drop_unused
 from smt_morph.support.ragged import row_of_items
 from smt_morph.text.capitals import INSIDE, OPENING, Positions, starts_upper
-from smt_morph.text.document import Origins
-from smt_morph.text.scripts import WORD, kinds_of
+from smt_morph.text.document import Origins, distinct
+from smt_morph.text.shapes import WORD, kinds_of, shapes_of
 
 if TYPE_CHECKING:
     from smt_morph.text.case import Truecaser
@@ -25,22 +25,24 @@ def recase(
     spellings = words.vocabulary.words
     if target.lowercased:
         spellings = list(map(target.usual_form, spellings))
-    kinds = kinds_of(spellings)[words.tokens]
-    positions = Positions.of(words, kinds, np.zeros(len(kinds), np.bool_))
+    kinds = kinds_of(words.vocabulary)[words.tokens]
+    positions = Positions.of(words, np.zeros(len(kinds), np.bool_))
     ids, changes = words.tokens.astype(np.int64), np.full(len(kinds), AS_IT_IS, np.int8)
     if origins:
         written = origins.source.written
         own, changes = _carried_case(words, kinds, positions, origins, source, target)
-        ids[own] = len(spellings) + written.tokens[origins.same[own]]
-        spellings = [*spellings, *written.vocabulary.words]
+        used, numbers = distinct(written.tokens[origins.same[own]], len(written.vocabulary))
+        ids[own] = len(spellings) + numbers
+        spellings = [*spellings, *map(written.vocabulary.words.__getitem__, used.tolist())]
     elif (target.capital_share or 0) > 0.5:
         changes[positions.first[positions.first >= 0]] = CAPITAL
     changed = np.flatnonzero(changes)
-    distinct, numbers = np.unique(ids[changed] * 3 + changes[changed], return_inverse=True)
+    keys, numbers = np.unique(ids[changed] * 3 + changes[changed], return_inverse=True)
     ids[changed] = len(spellings) + numbers
     change = str, target.alphabet.capitalised, target.alphabet.upper
-    more = [change[key % 3](spellings[key // 3]) for key in distinct.tolist()]
-    return Corpus(Vocabulary.of([*spellings, *more]), ids, words.offsets).compact()
+    more = [change[key % 3](spellings[key // 3]) for key in keys.tolist()]
+    used, tokens = drop_unused([*spellings, *more], ids)
+    return Corpus(Vocabulary.of(used), tokens, words.offsets)
 
 
 def _carried_case(
@@ -53,7 +55,7 @@ def _carried_case(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each word: whether it is written as in the source, and what change it then needs."""
     document, place, same = origins.source, origins.place, origins.same
-    theirs = Positions.of(document.written, document.kinds, document.protected)
+    theirs = Positions.of(document.written, document.protected)
     rows, own = row_of_items(words.offsets), same >= 0
     changes = np.full(len(kinds), AS_IT_IS, np.int8)
     lost = _lost_capitals(origins, theirs, source)
@@ -92,7 +94,7 @@ def _lost_capitals(origins: Origins, positions: Positions, source: "Truecaser") 
     """For each source token, what it has beyond the case that its word usually has."""
     document = origins.source
     written, prepared = document.written.vocabulary.words, document.words.vocabulary.words
-    marked = np.array([not word.islower() for word in written], np.bool_)[document.written.tokens]
+    marked = shapes_of(document.written.vocabulary).has_upper[document.written.tokens]
     places = np.flatnonzero(marked & (document.kinds == WORD) & ~document.protected)
     keys = document.written.tokens[places].astype(np.int64) * len(prepared)
     pairs, numbers = np.unique(keys + document.words.tokens[places], return_inverse=True)
@@ -135,8 +137,8 @@ def _capital_starts(
             return np.full(len(written), ours > theirs)
     habit = ours is None or ours >= 0.25
     tokens = np.append(written.tokens, -1)[positions.first]
-    distinct, numbers = np.unique(tokens, return_inverse=True)
-    firsts = [written.vocabulary.words[token] if token >= 0 else "" for token in distinct.tolist()]
+    used, numbers = np.unique(tokens, return_inverse=True)
+    firsts = [written.vocabulary.words[token] if token >= 0 else "" for token in used.tolist()]
     upper = [starts_upper(word) or habit and not _starts_lower(word) for word in firsts]
     return np.array(upper, np.bool_)[numbers]
 
@@ -148,6 +150,7 @@ def _starts_lower(word: str) -> bool:
 def _follows_stop(words: Corpus, places: np.ndarray, same: np.ndarray) -> np.ndarray:
     """Whether the translation has started a new sentence here that the source has not."""
     stop = words.vocabulary.index.get(".", -1)
-    long = np.array([len(word) > 3 and word.isalpha() for word in words.vocabulary.words], np.bool_)
+    shapes = shapes_of(words.vocabulary)
+    long = shapes.plain & (shapes.lengths > 3)
     before = words.tokens[np.maximum(places - 2, 0)]
     return (words.tokens[places - 1] == stop) & long[before] & (same[places] < 0)

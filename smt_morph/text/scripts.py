@@ -1,8 +1,7 @@
-"""Classes of characters and kinds of token, all from Unicode's properties."""
+"""Classes of characters, all from Unicode's properties."""
 
 from collections.abc import Sequence
 
-import numpy as np
 import regex
 
 UNSPACED_LETTER = r"[\p{Ideographic}\p{Hiragana}\p{WB=Katakana}\p{Line_Break=SA}々]"
@@ -13,11 +12,6 @@ EXTENDER = r"[[\p{M}\p{Cf}]--\u200b]"
 WIDE_MARK = r"[[\p{East_Asian_Width=W}\p{East_Asian_Width=F}]&&\p{P}]"
 APOSTROPHES = "'’ʼ´"
 HYPHENS = "-‐‑"
-
-WORD, UNSPACED, NUMBER, MARK = range(4)
-"""Kinds of token. A tag of markup is a mark."""
-
-_FIRST_UNSPACED = "\u0e00"
 
 
 def compiled(pattern: str) -> regex.Pattern[str]:
@@ -31,34 +25,7 @@ def any_of(marks: str) -> str:
     return f"[{escaped}]" if marks else r"[^\s\S]"
 
 
-_KINDS = (
-    (MARK, compiled(r"^<.+>$")),
-    (UNSPACED, compiled(f"^{UNSPACED_LETTER}")),
-    (WORD, compiled(r"[\p{L}--ʼ]")),
-    (NUMBER, compiled(r"\p{N}|^\{.*\}$")),
-)
 _UNSPACED_RUN = compiled(f"{UNSPACED_LETTER}+")
-
-
-def is_plain_word(token: str) -> bool:
-    """A quick test that passes most words of most languages, and nothing else."""
-    return token.isalpha() and (token.isascii() or max(token) < _FIRST_UNSPACED)
-
-
-def kind_of(token: str) -> int:
-    if is_plain_word(token):
-        return WORD
-    return next((kind for kind, pattern in _KINDS if pattern.search(token)), MARK)
-
-
-def kinds_of(tokens: Sequence[str]) -> np.ndarray:
-    return np.fromiter(map(kind_of, tokens), np.int8, len(tokens))
-
-
-def matching(pattern: regex.Pattern[str], tokens: Sequence[str]) -> np.ndarray:
-    """For each token, whether it is all `pattern`, which must match no word of letters alone."""
-    found = (not token.isalpha() and pattern.fullmatch(token) is not None for token in tokens)
-    return np.fromiter(found, np.bool_, len(tokens))
 
 
 def lacks_spaces(lines: Sequence[str]) -> bool:

@@ -7,15 +7,17 @@ import numpy as np
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.support.ragged import places_in_rows
 from smt_morph.support.storage import stored
-from smt_morph.text.scripts import MARK, WIDE_MARK, compiled, kind_of, matching
+from smt_morph.text.scripts import WIDE_MARK, compiled
+from smt_morph.text.shapes import marks_matching, shapes_of
 from smt_morph.text.tokens import GLUED, Tokens
 
-_MAY_END = compiled(r"\p{Sentence_Terminal}+|[…;]|.*\.")
+_MAY_END = compiled(r"\p{Sentence_Terminal}+|[…;]")
 _BULLET = compiled(r"[#>*•◦▪‣·–—-]")
 _WIDE = compiled(WIDE_MARK)
 _CLOSING = compiled(r"[\p{Pe}\p{Quotation_Mark}\p{Sentence_Terminal}]|</.+>")
 _ALWAYS_CLOSING = compiled(r"[\p{Pe}\p{Sentence_Terminal}]|</.+>")
 _GOES_ON = compiled(r"\p{Terminal_Punctuation}")
+_WORD = compiled(r"(?!<.+>$).*[\p{L}\p{N}]")
 LOOK_AHEAD = 8
 
 
@@ -59,7 +61,9 @@ class SentenceSplitter:
         opens = np.append(places_in_rows(text.offsets) == 0, True)
         opens[list(tokens.margins)] = True
         bounds, found = np.flatnonzero(opens), []
-        stops = np.flatnonzero(matching(_MAY_END, words)[text.tokens] & ~opens[1:])
+        dotted = shapes_of(text.vocabulary).last == ord(".")
+        may_end = dotted | marks_matching(_MAY_END, text.vocabulary)
+        stops = np.flatnonzero(may_end[text.tokens] & ~opens[1:])
         ends = bounds[np.searchsorted(bounds, stops, "right")]
         for stop, end in zip(stops.tolist(), np.minimum(ends, stops + LOOK_AHEAD).tolist()):
             if tokens.protected[stop]:
@@ -71,7 +75,7 @@ class SentenceSplitter:
             is_marker = bool(before) and opens[stop - 1] and before[0].isdigit() and len(before) < 4
             if length := self._ending(before, ahead, tokens.gaps[stop:end].tolist(), is_marker):
                 found.append(stop + length)
-        bullets = matching(_BULLET, words)[text.tokens]
+        bullets = marks_matching(_BULLET, text.vocabulary)[text.tokens]
         for place in np.flatnonzero(bullets & opens[:-1]).tolist():
             while (place := place + 1) < len(bullets) and not opens[place]:
                 if tokens.gaps[place] != GLUED:
@@ -85,7 +89,7 @@ class SentenceSplitter:
         stop, length, wide = ahead[0], 1, _WIDE.match(ahead[0])
         while length < len(ahead) and _closes(ahead, gaps, length):
             length += 1
-        word = next((token for token in ahead[length:] if kind_of(token) != MARK), None)
+        word = next((token for token in ahead[length:] if _WORD.match(token)), None)
         if word is None or _GOES_ON.fullmatch(ahead[length]):
             return 0
         if gaps[length] == GLUED:

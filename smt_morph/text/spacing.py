@@ -8,10 +8,11 @@ from typing import Protocol
 import numpy as np
 
 from smt_morph.corpus.text import Corpus, Vocabulary
-from smt_morph.support.ragged import offsets_of, places_in_rows, row_of_items
+from smt_morph.support.ragged import offsets_of, places_in_rows
 from smt_morph.support.storage import stored
-from smt_morph.text.document import Origins, joined
-from smt_morph.text.scripts import MARK, UNSPACED, WIDE_MARK, compiled, kinds_of, matching
+from smt_morph.text.document import Origins, distinct, joined
+from smt_morph.text.scripts import WIDE_MARK, compiled
+from smt_morph.text.shapes import MARK, UNSPACED, chosen_words, kinds_of, marks_matching
 from smt_morph.text.tokens import GLUED, SPACED
 
 GUESSED, USUAL, LEARNT = range(3)
@@ -128,27 +129,24 @@ class Spacing:
 
 def _neighbours(text: Corpus) -> tuple[list[tuple[str, str]], np.ndarray]:
     """The distinct pairs of marks or classes, and for each token the pair that ends in it."""
-    words = text.vocabulary.words
-    kinds = kinds_of(words).tolist()
-    seen = [word if kind == MARK else CLASSES[kind] for word, kind in zip(words, kinds)]
-    vocabulary, numbers = Vocabulary.numbering(seen)
-    names = [*vocabulary.words, *(name + CLOSING for name in vocabulary.words)]
-    roles = numbers[text.tokens].astype(np.int64)
-    closing = _closing_quotes(Corpus(vocabulary, roles, text.offsets))
-    roles[closing] += len(vocabulary)
-    pairs, numbers = np.unique(np.roll(roles, 1) * len(names) + roles, return_inverse=True)
+    kinds = kinds_of(text.vocabulary).astype(np.int64)
+    vocabulary, marks = Vocabulary.numbering(chosen_words(text.vocabulary, kinds == MARK))
+    kinds[kinds == MARK] = len(CLASSES) + marks
+    names = [*CLASSES, *vocabulary.words, *(mark + CLOSING for mark in vocabulary.words)]
+    roles = kinds[text.tokens]
+    roles[_closing_quotes(text)] += len(vocabulary)
+    pairs, numbers = distinct(np.roll(roles, 1) * len(names) + roles, len(names) ** 2)
     return [(names[p // len(names)], names[p % len(names)]) for p in pairs.tolist()], numbers
 
 
 def _closing_quotes(text: Corpus) -> np.ndarray:
     """Every second quotation mark of a row closes, and so does one that no word follows."""
-    names, closing = text.vocabulary.words, []
-    words_before = offsets_of(np.array([name in CLASSES for name in names], np.bool_)[text.tokens])
-    rows = row_of_items(text.offsets)
+    words_before, closing = offsets_of((kinds_of(text.vocabulary) != MARK)[text.tokens]), []
     for family in (_SINGLE_QUOTE, _OTHER_QUOTE):
-        quotes = np.flatnonzero(matching(family, names)[text.tokens])
-        earlier = np.arange(len(quotes)) - np.searchsorted(quotes, text.offsets[rows[quotes]])
-        last = words_before[quotes] == words_before[text.offsets[rows[quotes] + 1]]
+        quotes = np.flatnonzero(marks_matching(family, text.vocabulary)[text.tokens])
+        rows = np.searchsorted(text.offsets, quotes, "right") - 1
+        earlier = np.arange(len(quotes)) - np.searchsorted(quotes, text.offsets[rows])
+        last = words_before[quotes] == words_before[text.offsets[rows + 1]]
         closing.append(quotes[(earlier % 2 == 1) | last])
     return np.concatenate(closing)
 
@@ -159,7 +157,7 @@ def _follow_source(
     """Tokens copied together keep their gap, and so does a copied mark that has no fixed one."""
     source, right = origins.source, origins.same
     left = np.roll(right, 1)
-    is_mark = (kinds_of(text.vocabulary.words) == MARK)[text.tokens]
+    is_mark = (kinds_of(text.vocabulary) == MARK)[text.tokens]
     inside = np.append(places_in_rows(source.words.offsets) > 0, False)
     after_mark = np.roll(is_mark, 1)
     for same, own, other, step in ((left, after_mark, is_mark, 1), (right, is_mark, after_mark, 0)):

@@ -1,13 +1,15 @@
 """Lines cut into tokens, with all that is needed to write them out again."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from smt_morph.corpus.text import Corpus
-from smt_morph.text.protected import ProtectedSpans
+from smt_morph.corpus.text import Corpus, Vocabulary
+from smt_morph.corpus.words import UNICODE_SPACES, number_words
+from smt_morph.support.ragged import offsets_of
+from smt_morph.text.protected import ProtectedSpans, lines_with
 
 GAPS = ("", " ", "\xa0", "\u202f", "\u2009", "\u3000")
 """What may stand between the tokens of a sentence. Any other white space counts as a space."""
@@ -19,6 +21,7 @@ WHOLE = " "
 SPLIT_HYPHEN = "@-@"
 """How Moses' tokeniser marks a hyphen that it has taken out of a word."""
 
+_ODD_SPACES = [*"\t\v\f\r", *UNICODE_SPACES]
 _CHUNK = re.compile(r"\S+")
 _LINE_BREAKS = re.compile(r"[^\S \t\xa0\u2000-\u200a\u202f\u3000]")
 
@@ -48,43 +51,56 @@ class Tokens(NamedTuple):
 
 
 def cut_lines(lines: Sequence[str], splitter: Splitter, spans: ProtectedSpans | None) -> Tokens:
-    chunks = cut_chunks(lines, spans.find if spans else lambda line: [])
+    chunks = cut_chunks(lines, spans)
     parts = splitter.split(chunks.text)
     gaps = np.full(len(parts.tokens) + 1, GLUED, np.int8)
-    np.maximum.at(gaps, parts.offsets[:-1], chunks.gaps)
+    gaps[parts.offsets[:-1]] = chunks.gaps
     margins = {int(parts.offsets[chunk]): margin for chunk, margin in chunks.margins.items()}
-    text = Corpus(parts.vocabulary, parts.tokens, parts.offsets[chunks.text.offsets])
-    words = text.vocabulary.words
-    protected = spans.covers(words)[text.tokens] if spans else np.zeros(len(text.tokens), np.bool_)
+    vocabulary = parts.vocabulary
     if chunks.protected.any():
-        protected[parts.offsets[:-1][chunks.protected]] = True
-        text = text.respelt([word.removeprefix(WHOLE) for word in words])
+        # A token can now be in the vocabulary twice, which costs less than numbering all afresh.
+        vocabulary = Vocabulary.of([word.removeprefix(WHOLE) for word in vocabulary.words])
+    text = Corpus(vocabulary, parts.tokens, parts.offsets[chunks.text.offsets])
+    protected = spans.covers(vocabulary)[text.tokens] if spans else np.zeros(len(gaps) - 1, bool)
+    protected[parts.offsets[:-1][chunks.protected]] = True
     return Tokens(text, gaps[:-1], protected, margins, chunks.ends)
 
 
-def cut_chunks(lines: Sequence[str], find: Callable[[str], list[tuple[int, int]]]) -> Tokens:
-    """Lines cut at white space, and around the spans that `find` gives."""
-    uneven: dict[int, list[str]] = {}
-    ends = [""] * len(lines)
-
-    def chunks_of(number: int, line: str) -> list[str]:
-        chunks, spans = line.split(), find(line)
-        if spans or " ".join(chunks) != line:
-            chunks, (*uneven[number], end) = _cut_with_spaces(_LINE_BREAKS.sub(" ", line), spans)
-            ends[number] = end if chunks or "\t" in end else ""
-        return chunks
-
-    text = Corpus.from_sentences(map(chunks_of, range(len(lines)), lines))
-    gaps, margins = np.full(len(text.tokens), SPACED, np.int8), {}
-    for number, spaces in uneven.items():
-        first = int(text.offsets[number])
-        for place, space in enumerate(spaces, first):
+def cut_chunks(lines: Sequence[str], protected: ProtectedSpans | None) -> Tokens:
+    """Lines cut at white space, and around protected spans."""
+    lines, ends = [line.replace("\n", " ") for line in lines], [""] * len(lines)
+    spans, joined = protected.find(lines) if protected else {}, "".join(lines)
+    uneven = {
+        *spans,
+        *lines_with([space for space in ("  ", *_ODD_SPACES) if space in joined], lines),
+    }
+    uneven.update(n for n, line in enumerate(lines) if line[:1] == " " or line[-1:] == " ")
+    # Most lines have single spaces and no span. In the others, a number stands in for each span.
+    spaces: dict[int, list[str]] = {}
+    stand_ins: dict[str, str] = {}
+    for number in sorted(uneven):
+        line = _LINE_BREAKS.sub(" ", lines[number])
+        chunks, (*spaces[number], end) = _cut_with_spaces(line, spans.get(number, []))
+        ends[number] = end if chunks or "\t" in end else ""
+        lines[number] = " ".join(
+            stand_ins.setdefault(chunk, f"\0{len(stand_ins)}") if chunk[0] == WHOLE else chunk
+            for chunk in chunks
+        )
+    spelling, tokens, lengths = number_words(["\n".join(lines)] if lines else [])
+    vocabulary, offsets = Vocabulary(spelling), offsets_of(lengths)
+    whole = spelling[np.flatnonzero(np.roll(spelling, 1) == ord("\n"))] == 0
+    if stand_ins:
+        spelt = {stand_in: chunk for chunk, stand_in in stand_ins.items()}
+        vocabulary = Vocabulary.of(map(spelt.get, vocabulary.words, vocabulary.words))
+    gaps, margins = np.full(len(tokens), SPACED, np.int8), {}
+    for number, before in spaces.items():
+        first = int(offsets[number])
+        for place, space in enumerate(before, first):
             if space != " ":
                 gaps[place] = GAPS.index(space) if space in GAPS else SPACED
-            if "\t" in space or place == first:
+            if "\t" in space or place == first and space:
                 margins[place] = space
-    whole = np.array([chunk[0] == WHOLE for chunk in text.vocabulary.words], np.bool_)
-    return Tokens(text, gaps, whole[text.tokens], margins, ends)
+    return Tokens(Corpus(vocabulary, tokens, offsets), gaps, whole[tokens], margins, ends)
 
 
 def _cut_with_spaces(line: str, spans: list[tuple[int, int]]) -> tuple[list[str], list[str]]:

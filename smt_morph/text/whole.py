@@ -7,7 +7,8 @@ import numpy as np
 
 from smt_morph.corpus.text import Corpus
 from smt_morph.support.ragged import places_in_rows
-from smt_morph.text.scripts import APOSTROPHES, MARK, UNSPACED, WORD, kinds_of
+from smt_morph.text.scripts import APOSTROPHES
+from smt_morph.text.shapes import MARK, UNSPACED, WORD, kinds_of
 from smt_morph.text.tokens import GLUED, Tokens
 from smt_morph.text.words import WordSplitter
 
@@ -56,7 +57,7 @@ def learn_unspaced_units(tokens: Tokens) -> list[str]:
     Neighbours are merged if they are frequent and their Dice coefficient is high, the best first.
     """
     text, units = tokens.text, []
-    unspaced = (kinds_of(text.vocabulary.words) == UNSPACED)[text.tokens]
+    unspaced = (kinds_of(text.vocabulary) == UNSPACED)[text.tokens]
     if not unspaced.any():
         return []
     joinable = unspaced & np.roll(unspaced, 1) & (tokens.gaps == GLUED)
@@ -107,7 +108,7 @@ class Clitics(NamedTuple):
 def learn_clitics(text: Corpus) -> Clitics:
     """A clitic is short, and always has a word beside it, never a mark or the end of a line."""
     words, ids, counts = text.vocabulary.words, text.tokens, text.counts()
-    kinds = kinds_of(words)
+    kinds = kinds_of(text.vocabulary)
     inside = places_in_rows(text.offsets) > 0
     after_word = inside & (np.roll(kinds[ids], 1) != MARK)
     before_word = np.roll(inside & (kinds[ids] != MARK), -1)

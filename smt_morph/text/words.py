@@ -1,10 +1,15 @@
 """Words by Unicode's rules (UAX #29), with the further letters that an orthography has."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, count
+
+import numpy as np
 
 from smt_morph.corpus.text import Corpus, Vocabulary
+from smt_morph.support.ragged import offsets_of
 from smt_morph.support.storage import stored
 from smt_morph.text.scripts import (
     APOSTROPHES,
@@ -14,13 +19,14 @@ from smt_morph.text.scripts import (
     UNSPACED_LETTER,
     any_of,
     compiled,
-    is_plain_word,
 )
+from smt_morph.text.shapes import chosen_words, shapes_of
 from smt_morph.text.tokens import WHOLE
 
 JOINERS = f"{APOSTROPHES}{HYPHENS}‘`_·‧״:."
 """Marks that join the letters on their two sides in any language."""
 
+_FIRST_UNSPACED = "\u0e00"
 _INVISIBLE = "\xad\u200e\u200f\u2060\ufeff"
 # Vowels written before their consonant, and consonants stacked under one, stay with it.
 _SYLLABLE = (
@@ -48,11 +54,27 @@ class WordSplitter:
         return "".join(sorted(marks - set(HYPHENS)))
 
     def split(self, chunks: Corpus) -> Corpus:
-        distinct = Corpus.from_sentences(map(self.split_chunk, chunks.vocabulary.words))
-        return distinct.select(chunks.tokens)
+        plain = shapes_of(chunks.vocabulary).plain
+        parts = list(map(self.split_chunk, chosen_words(chunks.vocabulary, ~plain)))
+        numbers: dict[str, int] = defaultdict(count(int(plain.sum())).__next__)
+        numbers.update(zip(chosen_words(chunks.vocabulary, plain), count()))
+        lengths = np.ones(len(plain), np.int64)
+        lengths[~plain] = list(map(len, parts))
+        tokens, alone = np.empty(lengths.sum(), np.int32), np.repeat(plain, lengths)
+        tokens[alone] = np.arange(plain.sum())
+        tokens[~alone] = list(map(numbers.__getitem__, chain.from_iterable(parts)))
+        return Corpus(Vocabulary.of(numbers), tokens, offsets_of(lengths)).select(chunks.tokens)
 
     def split_chunk(self, chunk: str) -> list[str]:
-        if is_plain_word(chunk) or chunk[0] == WHOLE:
+        word, last = chunk[:-1], chunk[-1]
+        if (
+            last in ",."
+            and word.isalpha()
+            and max(word) < _FIRST_UNSPACED
+            and last not in self.final
+        ):
+            return [chunk] if self._beginnings.get(chunk.lower()) else [word, last]
+        if chunk[0] == WHOLE:
             return [chunk]
         pieces = self._pieces(chunk)
         return self._merged(pieces) if len(pieces) > 1 and self._beginnings else pieces

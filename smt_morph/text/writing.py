@@ -9,7 +9,8 @@ from smt_morph.support.ragged import offsets_of
 from smt_morph.text.capitals import Alphabet, starts_upper
 from smt_morph.text.document import Document, Origins, with_tokens
 from smt_morph.text.preparation import Preparation, with_spaces
-from smt_morph.text.scripts import NUMBER, WIDE_MARK, compiled
+from smt_morph.text.scripts import WIDE_MARK, compiled
+from smt_morph.text.shapes import NUMBER
 
 _WIDE = compiled(WIDE_MARK)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from smt_morph.support.errors import InputError
 from smt_morph.support.ragged import offsets_of
-from smt_morph.text.document import Document
+from smt_morph.text.document import Document, spellings
 from smt_morph.text.glossary import any_of_terms, as_terms
 from smt_morph.text.preparation import Preparation
 
@@ -67,7 +67,9 @@ def with_markup(
     """`document`, which was read from the texts of `marked`, with their terms and walls. A tag
     inside a word takes in the whole word."""
     text = document.by_line(document.written)
-    lengths = np.array([len("".join(word.split())) for word in document.spellings()], np.int64)
+    lengths = np.array(
+        [len("".join(word.split())) for word in spellings(text.vocabulary)], np.int64
+    )
     before, fixed = offsets_of(lengths[text.tokens]), document.fixed_points()
     terms, walls = [], []
     for row, (_, spans, places) in enumerate(marked):

@@ -87,7 +87,7 @@ def test_markup_stays_around_its_words(system):
 @pytest.mark.parametrize(
     ("glossary", "line", "expected"),
     [
-        ({"casa": "clinic"}, "Hoy Pedro ve la casa roja.", "Today Peter sees the red clinic."),
+        ({"casa": "clinic"}, "¿Es roja la casa, Juana?", "Is the clinic red, Joan?"),
         ({"casa": "home"}, "Casa", "Home"),
         ({"casa": "home"}, "LA CASA ES ROJA", "THE HOME IS RED"),
         ({"casa": "x", "casa grande": "Big House (B&B)"}, "la casa grande", "the Big House (B&B)"),

@@ -37,7 +37,8 @@ def invented(syllables, seed=0, count=300):
 
 @pytest.mark.parametrize(
     "word",
-    "Ọ̀rẹ́ t'o̱ki omba'apo don’t ko´e EU:n 3:e S:t col·lecció کتاب‌ها आएँगे co\xadoperate 우리는 COVID-19 "
+    "Ọ̀rẹ́ t'o̱ki omba'apo don’t ko´e EU:n 3:e S:t col·lecció کتاب‌ها आएँगे co\xadoperate "
+    "우리는 COVID-19 "
     "👨‍👩‍👧 🇫🇮 👍🏽 צה״ל 1,250.50 10:30 3/05/2024 5–10 snake_case コンピューター".split(),
 )
 def test_a_word_is_whole_also_beside_punctuation(word):
