@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from unicodedata import normalize
 
 _CODE = re.compile(r"([a-z]{2,3}|[A-Z]{2,3})(?:[-_](?:[A-Za-z]{2}|[A-Z][a-z]{3}|\d{3}))*")
 _WORD = re.compile(r"[^\W_]+")
@@ -32,8 +33,9 @@ def named_language(label: str) -> str:
 
 
 def language_label(label: str) -> str:
-    """What to call the language of `label`: its code, or else its own letters in lower case."""
-    return coded_language(label) or named_language(label) or "".join(words_of(label.lower()))
+    """What to call the language of `label`: its code, or else its bare letters in lower case."""
+    letters = "".join(words_of(normalize("NFD", label.lower())))
+    return coded_language(label) or named_language(label) or normalize("NFC", letters)
 
 
 def words_of(label: str) -> list[str]:

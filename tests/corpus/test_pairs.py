@@ -121,7 +121,7 @@ def test_origins_come_from_a_column_or_the_files_name(tmp_path):
 
 
 def test_languages_choose_columns_and_come_from_the_file(tmp_path):
-    table = saved([("Spanish", "Aymara", "Wixarika"), ("uno", "maya", "xewi")])
+    table = saved([("Spanish", "Aymara", "Wixárika"), ("uno", "maya", "xewi")])
     assert rows_of(read(tmp_path, "t.csv", table, ("aym", "es"))) == [("maya", "uno")]
     assert read(tmp_path, "t.csv", table, ("Spanish", "Wixarika")).languages == ("es", "wixarika")
     assert read(tmp_path, "t.csv", TABLES["title.csv"]).languages == ("es", "fi")
