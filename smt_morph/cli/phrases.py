@@ -1,5 +1,7 @@
 """`smt-morph phrases`: what a system's phrases are, and how it uses them."""
 
+import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -78,6 +80,41 @@ def trace(
         return
     for sentence in sentences:
         print_trace(sentence)
+
+
+@app.command()
+def explain(
+    system: System,
+    reference: Annotated[
+        Path | None, typer.Option(help="A translation for each line: why was it not chosen?")
+    ] = None,
+    tokenized: Tokenized = False,
+    encoding: Encoding = "utf-8",
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object a line.")] = False,
+) -> None:
+    """Translate standard input, and say why each line came out as it did."""
+    from smt_morph.corpus.lines import check_parallel, read_lines
+    from smt_morph.explain import sentences
+    from smt_morph.system.translator import Translator
+
+    translator = Translator.load(system)
+    batches: Iterable[tuple[list[str], list[str] | None]]
+    if reference:
+        references, lines = list(read_lines(reference, encoding)), list(read_lines("-", encoding))
+        check_parallel(("standard input", lines), (str(reference), references))
+        starts = range(0, len(lines), EXPLAINED_AT_ONCE)
+        batches = (
+            (lines[n : n + EXPLAINED_AT_ONCE], references[n : n + EXPLAINED_AT_ONCE])
+            for n in starts
+        )
+    else:
+        batches = ((batch, None) for batch in input_batches(encoding))
+    for batch, wanted in batches:
+        explanations = sentences.explain(translator, batch, wanted, tokenized)
+        print_lines(
+            json.dumps(e.as_json(), ensure_ascii=False) if as_json else f"{e}\n"
+            for e in explanations
+        )
 
 
 @app.command()

@@ -8,14 +8,14 @@ from smt_morph.experiment.canonical_results import CanonicalResults, Segmentatio
 from smt_morph.experiment.results import Run
 from smt_morph.report.canonical_scores import FIGURES
 from smt_morph.report.cells import difference_table, score
-from smt_morph.report.document import Cell, Document, Row, Section, Table, number, worth_showing
+from smt_morph.report.document import Cell, Report, Row, Section, Table, number, worth_showing
 from smt_morph.report.published import Paper
 from smt_morph.report.record import record_section
 
 KINDS = "A category's digits say whether the word has inflection, derivation and compounding."
 
 
-def describe_canonical_run(run: Run) -> Document:
+def describe_canonical_run(run: Run) -> Report:
     results = run.read(CanonicalResults)
     paper = Paper.named(results.published)
     scores = [_f1_table(results, paper, task) for task in ("word", "sentence")]
@@ -27,7 +27,7 @@ def describe_canonical_run(run: Run) -> Document:
     ]
     introduction = f"{results.description} {paper.numbering}".strip()
     finding, cautions = _finding(results), _cautions(results)
-    return Document(
+    return Report(
         results.experiment, finding, cautions, worth_showing(sections), None, introduction
     )
 

@@ -51,7 +51,7 @@ def difference_table(
 ) -> Table:
     """Each difference with its interval and p-values. A test that none had gets no column."""
     differences = [found for _, found in tested]
-    tests = {
+    tests: dict[str, list[float | None]] = {
         "p": [found.p_value for found in differences],
         "Holm p": [found.holm_p for found in differences],
         "Wilcoxon p": [found.p("wilcoxon") for found in differences],

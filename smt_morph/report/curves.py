@@ -16,13 +16,15 @@ from smt_morph.report.plots import Curves, Point, draw_curves
 
 SIZE_SETTING = "train_size"
 
+Measure = Callable[[Result, SeedScore], float]
+
 _SIZE_IN_NAME = re.compile(f"@{SIZE_SETTING}=[^@]*")
 
 
 def curve_section(grid: Grid) -> Section:
     """Systems that lack a direction are left out of the means, but not of their own panels."""
     scored = [k for k in grid.metrics if all(k in result.scores for result in grid.results.results)]
-    measures = {METRICS[key].name: partial(_score, key) for key in scored}
+    measures: dict[str, Measure] = {METRICS[key].name: partial(_score, key) for key in scored}
     measures["not fully translated, %"] = _untranslated
     by_direction: dict[str, Curves] = {arrow(direction): {} for direction in grid.directions}
     means: dict[str, Curves] = {title: {} for title in measures}
@@ -61,7 +63,7 @@ def _untranslated(result: Result, seed: SeedScore) -> float:
     return 100 * (seed.untranslated_sentences or 0) / result.test_sentences
 
 
-def _point(results: list[Result], measure: Callable[[Result, SeedScore], float]) -> Point:
+def _point(results: list[Result], measure: Measure) -> Point:
     """The mean over directions, and its spread from seed to seed."""
     by_seed = list(map(fmean, zip(*([measure(r, seed) for seed in r.seeds] for r in results))))
     return Point(fmean(by_seed), stdev(by_seed) if len(by_seed) > 1 else None)

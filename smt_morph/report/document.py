@@ -130,7 +130,7 @@ def worth_showing(sections: Iterable[Section]) -> list[Section]:
 
 
 @dataclass(frozen=True)
-class Document:
+class Report:
     title: str
     finding: str
     """The result in a sentence."""

@@ -50,7 +50,8 @@ def _places(grid: Grid, directions: list[Direction]) -> dict[str, list[Direction
 def _compared(grid: Grid, comparison: Comparison) -> str:
     tested = {direction_of(test): test.metrics[grid.metric] for test in comparison.differences}
     system, baseline, shared = short_names(comparison)
-    name, clauses = METRICS[grid.metric].name, []
+    name = METRICS[grid.metric].name
+    clauses: list[str] = []
     for where, directions in _places(grid, list(tested)).items():
         differences = [tested[key] for key in directions]
         gain = round(fmean(found.difference for found in differences), 2)

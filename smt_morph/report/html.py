@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from smt_morph.experiment.records import REPORT
-from smt_morph.report.document import Document, Plot
+from smt_morph.report.document import Plot, Report
 from smt_morph.report.formats import FORMATS
 from smt_morph.report.inspector import Inspector, RunInspector
 from smt_morph.report.rendering import render
@@ -40,7 +40,7 @@ def write_report(folder: str | Path) -> Path:
     return write_document(describe_run(folder), folder)
 
 
-def write_document(document: Document, folder: str | Path) -> Path:
+def write_document(document: Report, folder: str | Path) -> Path:
     page = Path(folder, REPORT)
     check_writable(page)
     files = exports(document)
@@ -56,7 +56,7 @@ def write_document(document: Document, folder: str | Path) -> Path:
     return page
 
 
-def exports(document: Document) -> dict[str, str]:
+def exports(document: Report) -> dict[str, str]:
     """The text of each table's and plot's files, by their paths in the run's folder."""
     files = {f"plots/{plot.stem}.svg": _svg(plot, narrow=False) for plot in document.plots}
     # A table that travels alone takes the cautions along.
@@ -66,7 +66,7 @@ def exports(document: Document) -> dict[str, str]:
     return files
 
 
-def render_page(document: Document, inspector: Inspector | None, files: dict[str, str]) -> str:
+def render_page(document: Report, inspector: Inspector | None, files: dict[str, str]) -> str:
     narrow = {plot.stem: _svg(plot, narrow=True) for plot in document.plots}
     values = {"formats": FORMATS, "files": files, "narrow_plots": narrow}
     return render("report.html", document=document, inspector=inspector, **values)

@@ -12,12 +12,14 @@ import numpy as np
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.translations import Translations
 from smt_morph.experiment.results import Run
+from smt_morph.explain.explanation import Explanation, title_of
+from smt_morph.explain.sentences import explain
 from smt_morph.morphs.trees import Tree, word_trees
 from smt_morph.morphs.units import join_morphs
 from smt_morph.report.blobs import Blobs, Part
 from smt_morph.report.excerpt import excerpt
 from smt_morph.report.layout import Direction, Grid, arrow
-from smt_morph.report.traces import PAIRED_FILTERS, Traces
+from smt_morph.report.traces import PAIRED_FILTERS, Traces, guessed_phrases
 from smt_morph.support.errors import InputError
 from smt_morph.support.progress import log
 from smt_morph.system.translator import Translator
@@ -103,8 +105,7 @@ class RunInspector(Inspector):
         places = [
             (grid, direction, systems)
             for grid in grids
-            for group in grid.groups.values()
-            for direction in group.values()
+            for direction in grid.grouped
             if (systems := [name for name, found in grid.systems.items() if direction in found])
         ]
         self._explained = max(1, MOST_EXPLAINED_SENTENCES // (len(places) * len({*self._featured})))
@@ -178,7 +179,7 @@ class RunInspector(Inspector):
                 sourceLength=(trace.source_end - trace.source_start)[rows],
                 targetLength=trace.target_length[rows],
                 copied=trace.copied[rows],
-                guessed=np.zeros_like(trace.copied[rows]),
+                guessed=guessed_phrases(found)[rows],
             )
             flags = traces.flags
             output |= blobs.arrays(
@@ -205,9 +206,14 @@ class RunInspector(Inspector):
     ) -> Part:
         offsets = found.trace.offsets[: self._shown + 1]
         self._excerpt_room -= len(offsets) - 1
+        lines, references = ([text[row] for row in rows] for text in texts)
+        explanations = self._blobs.json(
+            [_trimmed(for_page(e)) for e in explain(system, lines, references, not raw)]
+        )
         trees = (_trees(system, side, text[: self._shown], raw) for side, text in enumerate(texts))
         return {
             "excerpt": excerpt(system.model, found, offsets[-1], self._blobs),
+            "explained": {"sentences": rows, "explanations": explanations},
             "trees": [self._blobs.json(own) if own else None for own in trees],
         }
 
@@ -231,6 +237,11 @@ def _trees(system: Translator, side: int, lines: list[str], raw: bool) -> list[T
 def is_raw(run: Run, direction: Direction) -> bool:
     text = run.results.text(*direction)
     return bool(text and text.raw)
+
+
+def for_page(explanation: Explanation) -> Part:
+    figures = explanation.as_json()
+    return figures | {"titles": {name: title_of(name) for name in figures["contributions"]}}
 
 
 def direction_id(direction: Direction, test: str) -> str:
@@ -259,5 +270,7 @@ def _trimmed(value: Any) -> Any:
     if isinstance(value, dict):
         if decisive := value.get("decided_by"):
             value = value | {"differences": {decisive: value["differences"][decisive]}}
-        return {key: _trimmed(part) for key, part in value.items() if key != "scores"}
+        return {
+            key: _trimmed(part) for key, part in value.items() if key not in ("scores", "columns")
+        }
     return round(value, 3) if isinstance(value, float) else value

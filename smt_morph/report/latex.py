@@ -15,7 +15,7 @@ from smt_morph.report.document import Cell, Row, Table
 # In points. The text block is 345 by 598; the rest allows for error in the estimates.
 PAGE_WIDTH, PAGE_HEIGHT = 338, 540
 CAPTION_LINE = 12
-LABEL_WIDTHS = (inf, 26, 20, 16, 13, 10, 8)
+LABEL_WIDTHS = (inf, 26, 20, 16, 13, 10, 8, 7)
 """In ems: the limits to which text is wrapped, until the table fits."""
 BAND_LABEL_WIDTH = 13
 
@@ -33,7 +33,8 @@ FONTS = (Font("", 10, 12, 6), Font(r"\small", 9.25, 11, 4), Font(r"\footnotesize
 _WIDTHS = {
     **dict.fromkeys('0123456789aceogsz*$/?–“”"§_{}\\', 0.5),
     **dict.fromkeys("bdhknpquvxy", 0.56),
-    **dict.fromkeys(" fijlrtI.,:;!'’()[]|-", 0.36),
+    **dict.fromkeys(" fjrtI()-", 0.39),
+    **dict.fromkeys("il.,:;!'’[]|", 0.28),
     **dict.fromkeys("ABCDEFGHJKLNOPQRSTUVXYZw+−±=<>@&", 0.78),
 }
 """Of Computer Modern's glyphs, in ems and rounded up. Any other is taken to be one em."""
@@ -108,6 +109,8 @@ def _layout(table: Table) -> tuple[Font, list[list[Column]]]:
         if fits(plain, font):
             return font, [plain]
     font = FONTS[-1]
+    if any(cell.mark for row in table.rows for cell in row.cells):
+        font = font._replace(gap=4)  # marks hang in the gap, so that decimal points line up
     for limit in LABEL_WIDTHS:
         if fits(columns := _columns(table, limit), font):
             return font, [columns]
@@ -137,7 +140,7 @@ def _columns(table: Table, label_width: float | None) -> list[Column]:
             limit = max(min(longest, 8), *(_width(cell.text) for cell in cells[1:]))
             texts[0] = _wrapped(cells[0].text, limit)
         width = max(
-            _width(line) * (BOLD_WIDTH if cell.mark else 1) + _width(cell.mark)
+            _width(line) * (BOLD_WIDTH if cell.mark else 1)
             for cell, lines in zip(cells, texts)
             for line in lines
         )
@@ -149,7 +152,7 @@ def _columns(table: Table, label_width: float | None) -> list[Column]:
 def _cell(row: Row, cell: Cell, lines: Lines, alignment: str) -> str:
     style = r"\textbf{%s}" if cell.mark else r"\textit{%s}" if row.published else "%s"
     first, *rest = (style % _escaped(line) if line else "" for line in lines)
-    text = r"\\".join([first + _escaped(cell.mark), *rest])
+    text = r"\\".join([first + (rf"\rlap{{$^{{{cell.mark}}}$}}" if cell.mark else ""), *rest])
     return rf"\begin{{tabular}}[t]{{@{{}}{alignment}@{{}}}}{text}\end{{tabular}}" if rest else text
 
 
@@ -205,9 +208,9 @@ def _ordinary(letter: str) -> str | None:
     """The letter as pdfLaTeX can set it without a package, if it can."""
     if letter in _ESCAPES or _KNOWN_TO_PDFTEX.match(letter):
         return _ESCAPES.get(letter, letter)
-    base, *accents = normalize("NFD", letter)
-    if base.isascii() and len(accents) == 1 and accents[0] in _ACCENTS:
-        return f"\\{_ACCENTS[accents[0]]}{{{base}}}"
+    parts = normalize("NFD", letter)
+    if parts[0].isascii() and parts[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
     return None
 
 

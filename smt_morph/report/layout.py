@@ -1,21 +1,23 @@
 """The usual shapes of a run's tables, such as a row for each system and a column a direction."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from smt_morph.evaluate.metrics import METRICS
+from smt_morph.evaluate.metrics import METRICS, length_ratios
 from smt_morph.experiment.results import Comparison, Directed, Result, Run
 from smt_morph.report.cells import signed
 from smt_morph.report.document import Cell, Row, Table, number
 from smt_morph.report.published import Paper, text_hash
+from smt_morph.support.errors import InputError
 
 MOST_DIRECTION_COLUMNS = 8
 
 Direction = tuple[str, str]
-Format = Callable[[float | None], Cell]
+CellFormat = Callable[[float | None], Cell]
 
 
 class Line(NamedTuple):
@@ -58,6 +60,10 @@ class Grid:
         self.systems: dict[str, dict[Direction, Result]] = {n: {} for n in self.results.systems}
         for result in self.results.results:
             self.systems.setdefault(result.system, {})[direction_of(result)] = result
+            if result.length_ratio is None:  # as in runs of format 1
+                with suppress(InputError):
+                    seeds = run.statistics(result.system, result.source, result.target)
+                    result.length_ratio = fmean(length_ratios(seed)["letters"] for seed in seeds)
         self.comparisons = [c for c in self.results.comparisons if c.differences]
         scored = {key for result in self.results.results for key in result.scores}
         self.metric = self.results.metric
@@ -97,6 +103,10 @@ class Grid:
                 return {f"from {hub}": outward, f"into {hub}": inward}
         return {"": {arrow(direction): direction for direction in self.directions}}
 
+    @property
+    def grouped(self) -> list[Direction]:
+        return [direction for group in self.groups.values() for direction in group.values()]
+
     @cached_property
     def main_comparison(self) -> Comparison | None:
         """The one that the report opens with: morphs against words, on the most training text."""
@@ -133,7 +143,7 @@ class Grid:
 
         return [d for d in self.directions if "-".join(d) in self.paper.columns and same_text(d)]
 
-    def quoted(self, table: str, form: Format) -> list[Line]:
+    def quoted(self, table: str, form: CellFormat) -> list[Line]:
         """The rows of one of the paper's tables."""
         quoted, lines = self.paper.table(table), []
         for label in quoted.rows if self.quotable else ():
@@ -172,14 +182,14 @@ class Grid:
         title: str,
         lines: Sequence[Line],
         notes: Sequence[str] = (),
-        mean: Format | None = number,
+        mean: CellFormat | None = number,
         corner: str = "system",
         headline: bool = False,
     ) -> Table:
         """A line gets a mean only if it has every direction of its group, so that means compare."""
         columns = list(dict.fromkeys(title for group in self.groups.values() for title in group))
         mean = mean if len(columns) > 1 else None
-        rows = []
+        rows: list[Row] = []
         for label, group in self.groups.items():
             own = [
                 line
@@ -212,7 +222,8 @@ class Grid:
         notes: Sequence[str],
     ) -> list[Table]:
         """A row for each system over the directions that all have; then, folded, each direction."""
-        shared, rows = self.shared(systems), []
+        shared = self.shared(systems)
+        rows: list[Row] = []
         for label, group in self.groups.items():
             directions = [key for key in group.values() if key in shared]
             for system in systems if directions else ():
@@ -225,7 +236,7 @@ class Grid:
         if len(self.directions) > 1:
             rows = [
                 Row([system, arrow(key)], cells([self.systems[system][key]]))
-                for key in self.directions
+                for key in self.grouped
                 for system in systems
                 if key in self.systems[system]
             ]

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import cycle, product
 from math import ceil, log
 from textwrap import fill
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from smt_morph.evaluate.difference import Difference
 from smt_morph.evaluate.metrics import METRICS
@@ -59,7 +59,7 @@ def comparison_plot(grid: Grid, comparison: Comparison) -> Plot:
 
 def overview_plot(grid: Grid, name: str, comparisons: Sequence[Comparison]) -> Plot:
     """A row for each comparison, and a panel for each direction."""
-    panels: Estimates = {arrow(key): {} for group in grid.groups.values() for key in group.values()}
+    panels: Estimates = {arrow(key): {} for key in grid.grouped}
     for comparison in comparisons:
         for direction, estimate in _estimates(grid, comparison, grid.metric).items():
             panels[direction][contrast(comparison)] = estimate
@@ -74,8 +74,7 @@ def _estimates(grid: Grid, comparison: Comparison, metric: str) -> dict[str, Est
     tested = {direction_of(test): test.metrics.get(metric) for test in comparison.differences}
     return {
         arrow(key): Estimate(found, quoted.get(key))
-        for group in grid.groups.values()
-        for key in group.values()
+        for key in grid.grouped
         if (found := tested.get(key))
     }
 
@@ -167,7 +166,7 @@ def draw_bars(
     _legend(figure, handles)
 
 
-def _legend(figure: "Figure", handles: Mapping[str, object]) -> None:
+def _legend(figure: "Figure", handles: Mapping[str, Any]) -> None:
     names = [fill(name, LABEL_LETTERS) for name in handles]
     widest = max(len(line) for name in names for line in name.splitlines())
     columns = max(1, int(figure.get_figwidth() / (0.7 + LETTER_WIDTH * widest)))

@@ -86,7 +86,7 @@ def _setting_tables(systems: dict[str, dict[str, Any]]) -> list[Table]:
         rows = [
             Row([key, value, ", ".join(n for n, own in flat.items() if own.get(key) == value)])
             for key in varying
-            for value in sorted(values[key] - {MISSING})
+            for value in dict.fromkeys(own[key] for own in flat.values() if key in own)
         ]
     folded = len(rows) > LONGEST_OPEN_TABLE
     return [

@@ -6,9 +6,10 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from smt_morph.report.document import Table
+from smt_morph.report.document import Row, Table
 
-LABEL_EMS = 8
+LONGEST_WORD = 14
+"""In letters. On paper, a longer word may be broken anywhere."""
 EMS_A_LETTER = 0.64
 EMS_OF_PADDING = 1.5
 
@@ -19,13 +20,13 @@ def render(template: str, **values: object) -> str:
 
 def least_width(table: Table) -> float:
     """In ems, with its text wrapped. On paper the font shrinks until that much fits."""
-    figures = zip(table.header[table.label_columns :], *(row.cells for row in table.rows))
-    letters = [
-        max(min(9, max(map(len, title.split()), default=0)), *(len(cell.text) for cell in cells))
-        for title, *cells in figures
-    ]
-    figures_width = sum(EMS_A_LETTER * count + EMS_OF_PADDING for count in letters)
-    return round(LABEL_EMS * table.label_columns + figures_width, 1)
+    columns = zip(*(row.all_cells for row in [Row(table.header), *table.rows]))
+    letters = (max(min(LONGEST_WORD, _longest_word(c.text)) for c in cells) for cells in columns)
+    return round(sum(EMS_A_LETTER * count + EMS_OF_PADDING for count in letters), 1)
+
+
+def _longest_word(text: str) -> int:
+    return max(map(len, text.split()), default=0)
 
 
 @cache
@@ -38,6 +39,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.tests["table"] = lambda part: isinstance(part, Table)
+    templates.tests["long"] = lambda text: _longest_word(text) > LONGEST_WORD
     templates.filters["anchor"] = lambda title: re.sub(r"\W+", "-", title.lower())
     templates.filters["base64"] = lambda text: b64encode(text.encode()).decode()
     templates.filters["least_width"] = least_width

@@ -8,7 +8,7 @@ from smt_morph.report.canonical import describe_canonical_run
 from smt_morph.report.checks import check_section
 from smt_morph.report.curves import curve_section
 from smt_morph.report.data import data_section
-from smt_morph.report.document import Document, Plot, Section, Table, worth_showing
+from smt_morph.report.document import Plot, Report, Section, Table, worth_showing
 from smt_morph.report.finding import finding
 from smt_morph.report.gains import cause_section, gains_section
 from smt_morph.report.layout import Grid, plural
@@ -31,12 +31,12 @@ SECTIONS = (
 """Those after the scores."""
 
 
-def describe_run(folder: str | Path | Run) -> Document:
+def describe_run(folder: str | Path | Run) -> Report:
     run = folder if isinstance(folder, Run) else Run(folder)
     return describe_canonical_run(run) if run.kind == "canonical" else _describe_translation(run)
 
 
-def _describe_translation(run: Run) -> Document:
+def _describe_translation(run: Run) -> Report:
     results = run.results
     grid = Grid(run, Paper.named(results.published))
     others = [Grid(run.on(name)) for name in results.test_sets if name != results.test_set]
@@ -54,7 +54,7 @@ def _describe_translation(run: Run) -> Document:
     if others:
         scope += f" Figures are on the set “{results.test_set}”, where no other is named."
     headline, qualification = finding(grid)
-    return Document(
+    return Report(
         results.experiment,
         headline,
         list(filter(None, [results.corpus.note, *results.cautions])),

@@ -195,7 +195,8 @@ def segmentation_tree(system: Translator, word: str, target: bool = False) -> Tr
     segmenter = system.target_segmenter if target else system.source_segmenter
     if segmenter is None:
         raise InputError(f"the system has no segmenter for its {'target' if target else 'source'}")
-    words = (system.target if target else system.source).fold(normalize("NFC", word).split())
+    side, words = system.target if target else system.source, normalize("NFC", word).split()
+    words = side.prepare(word) if len(words) == len(side.prepare(word)) else side.fold(words)
     if len(words) != 1:
         raise InputError(f"'{word}' is not one word")
     return word_tree(segmenter, words[0])

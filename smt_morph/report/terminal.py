@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from smt_morph.report.document import Cell, Document, Row, Table
+from smt_morph.report.document import Cell, Report, Row, Table
 
 
 def print_tables(folder: str | Path, everything: bool = False) -> None:
@@ -17,7 +17,7 @@ def print_tables(folder: str | Path, everything: bool = False) -> None:
     print_document(describe_run(folder), everything)
 
 
-def print_document(document: Document, everything: bool = False) -> None:
+def print_document(document: Report, everything: bool = False) -> None:
     for caution in document.cautions:
         print_prose(f"{caution}\n", "yellow")
     said: set[str] = set()

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from smt_morph.corpus.text import Corpus
 from smt_morph.decode.translations import TracedPhrase, Translations
 from smt_morph.evaluate.analysis import splits_a_word
 from smt_morph.evaluate.metrics import METRICS
 from smt_morph.experiment.results import Run
 from smt_morph.morphs.units import join_morphs
 from smt_morph.support.errors import InputError, suggestion
+from smt_morph.support.ragged import row_of_items
 from smt_morph.system.translator import Translator
 
 FILTERS = ("all", "inner", "untranslated", "guessed")
@@ -34,12 +34,17 @@ class TracedSentence:
     splits_word: bool
     untranslated: bool
     chrf: float | None
+    guessed: list[bool]
+    """For each phrase, whether it was made for a rare word and is not from the table."""
 
     @property
     def titles(self) -> list[str]:
         """Each phrase's place in the source, with its kind if it is not from the table."""
         starts = sorted(phrase.source_start for phrase in self.phrases)
-        kinds = [" untranslated" if p.copied else "" for p in self.phrases]
+        kinds = [
+            " untranslated" if p.copied else " guessed" * guessed
+            for p, guessed in zip(self.phrases, self.guessed)
+        ]
         return [f"{starts.index(p.source_start) + 1}{k}" for p, k in zip(self.phrases, kinds)]
 
     def figures(self) -> dict[str, Any]:
@@ -49,6 +54,11 @@ class TracedSentence:
         from smt_morph.report.notebook import html_of
 
         return html_of(self)
+
+
+def guessed_phrases(found: Translations) -> np.ndarray:
+    """A guess that leaves its word as it is counts as untranslated, not as a guess."""
+    return np.asarray(found.trace.filled().guessed) & ~found.trace.copied
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +91,7 @@ class Traces:
         flags = {name: np.full(len(self.lines), name == "all") for name in FILTERS}
         if found := self.translations:
             flags |= {"inner": splits_a_word(found), "untranslated": found.untranslated()}
+            flags["guessed"][row_of_items(found.trace.offsets)[guessed_phrases(found)]] = True
         return flags
 
     def select(self, only: str, baseline: "Traces | None" = None) -> np.ndarray:
@@ -104,6 +115,7 @@ class Traces:
             bool(self.flags["inner"][row]),
             bool(self.flags["untranslated"][row]),
             None if self.chrf is None else float(self.chrf[row]),
+            self.translations.guessed(row) if self.translations else [],
         )
 
 
@@ -115,8 +127,6 @@ def trace_lines(
     jobs: int | None = None,
 ) -> list[TracedSentence]:
     """Translate `lines`, and give each that passes the filter with the phrases used."""
-    if isinstance(lines, str):
-        raise TypeError("give a list of lines, not one string")
     return list(trace_batches(system, [lines], tokenized, only, jobs))
 
 
@@ -131,8 +141,7 @@ def trace_batches(
     _check_choice("filter", only, FILTERS)
     morphs, done = (system.model.source_morphs, system.model.target_morphs), 0
     for lines in batches:
-        prepare = str.split if tokenized else system.source.prepare
-        found = system.translate_corpus(Corpus.from_sentences(map(prepare, lines)), jobs)
+        found = system.translate_document(system.read(lines, tokenized), 1, jobs)[0].translations
         words = join_morphs(found.source) if morphs[0] else found.source
         traces = Traces(list(words.lines()), list(found.words.lines()), found, morphs)
         yield from (traces.sentence(row, done) for row in traces.select(only))

@@ -100,7 +100,7 @@ def browser():
 
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("no chromium on PATH")
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=20_000)
     flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     with sync_playwright() as playwright:
         started = playwright.chromium.launch(executable_path=chromium, args=flags)

@@ -2,8 +2,11 @@
 
 from itertools import permutations
 
+from smt_morph.canonical.settings import system_settings
 from smt_morph.evaluate.metrics import METRICS
+from smt_morph.experiment.canonical_results import CanonicalResults
 from smt_morph.experiment.results import Results
+from smt_morph.report.published import Paper
 from smt_morph.report.runs import describe_run
 
 NORDIC = list(permutations(["da", "fi", "sv"], 2))
@@ -104,3 +107,39 @@ def describe_grid(folder, directions, systems, **fields):
     tests = [difference(d, 12.5 - 4 * n, 0.001, 0.006) for n, d in enumerate(directions)]
     fields.setdefault("comparisons", [compared(tests, system, baseline) for system in others])
     return describe(folder, directions, systems, results=results, **fields)
+
+
+def describe_segmentation(folder, **fields):
+    """The systems of `auuh2022`, with two seeds, on all of the shared task's languages."""
+    kinds = [*"ABCDEF", "tagger"]
+    systems = {
+        kind: {"system": kind, "size": "small"}
+        | system_settings(kind, "small", {}, "").model_dump(mode="json")
+        for kind in kinds
+    }
+    figures = {"precision": 90, "recall": 91, "f1": 90.5, "distance": 0.25, "test_rows": 57_755}
+    figures |= {"f1_by_seed": {1: 90, 2: 91}, "f1_by_category": {f"{n:03b}": 80 for n in range(8)}}
+    places = [
+        {
+            "language": language,
+            "task": task,
+            "training_files": ["eng.word", "ces.word", "mon.sentence"],
+        }
+        for language in Paper.named("auuh2022").table("word-f1").columns
+        for task in ("word", "sentence")
+    ]
+    tested = {
+        "system": "A",
+        "baseline": "B",
+        "difference": difference("ab", 1, 0.01)["metrics"]["bleu"],
+    }
+    results = CanonicalResults(
+        experiment="made-up",
+        corpus={"path": "/data/words"},
+        systems=systems,
+        results=[place | figures | {"system": kind} for kind in kinds for place in places],
+        differences=[place | tested for place in places],
+        **fields,
+    )
+    (folder / "results.json").write_text(results.model_dump_json(), "utf-8")
+    return describe_run(folder)

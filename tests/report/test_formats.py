@@ -39,7 +39,8 @@ def test_latex_has_no_command_or_column_of_a_names_making():
     text = latex(table_of(r"[a] \input{b} 5% & $c_d^e$ #~" + "\n\n<|>"))
     assert (
         r"{[}a{]} \textbackslash{}input\{b\} 5\% \& \$c\_d\textasciicircum{}e\$ \#"
-        r"\textasciitilde{} \textless{}\textbar{}\textgreater{} & \textbf{$-$1.50}{*} & – \\"
+        r"\textasciitilde{} \textless{}\textbar{}\textgreater{} & "
+        r"\textbf{$-$1.50}\rlap{$^{*}$} & – \\"
     ) in text
     assert r"\begin{tabular}{lrr}" in text
     assert r"{A\_title. {*} p \textless{} 0.05}" in text

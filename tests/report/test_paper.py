@@ -4,13 +4,14 @@ import io
 import re
 import shutil
 import subprocess
+import tomllib
 from base64 import b64decode
 from collections import Counter
 from dataclasses import replace
 
 import pytest
 from pypdf import PdfReader
-from report.made_up import NORDIC, SPANISH, describe_grid
+from report.made_up import NORDIC, SPANISH, describe_grid, describe_segmentation
 
 from smt_morph.experiment.definition import ExperimentFile, read_systems
 from smt_morph.experiment.plan import Definition, Request
@@ -31,8 +32,11 @@ STAGE = {
 
 def described(folder, experiment):
     """The report of a shipped experiment's systems, with made-up figures."""
-    source = Definition.of(experiment)
-    file = ExperimentFile.parse(source.values)
+    source = Definition(experiment, shipped_folder("pipelines"), experiment)
+    values = tomllib.loads((source.home / f"{experiment}.toml").read_text("utf-8"))
+    if values.get("kind") == "canonical":
+        return describe_segmentation(folder, published=values["published"])
+    file = ExperimentFile.parse(values)
     systems = {s.name: s.settings.described() for s in read_systems(file, source, Request(folder))}
     directions, metric = (SPANISH, "chrf++") if experiment == "americasnlp" else (NORDIC, "bleu")
     stages = [STAGE | {"seconds": 1000 + n / 7, "threads": 2} for n in range(130)]
@@ -59,12 +63,11 @@ def figures_of(tables):
 
 @needs_latex
 def test_every_latex_table_of_the_shipped_experiments_fits_an_a4_article(tmp_path):
-    files = sorted(shipped_folder("pipelines").glob("*.toml"))
-    names = [file.stem for file in files if 'kind = "canonical"' not in file.read_text("utf-8")]
+    names = sorted(file.stem for file in shipped_folder("pipelines").glob("*.toml"))
     tables = [table for name in names for table in described(tmp_path, name).tables]
     cautioned = (replace(table, notes=[*table.notes, CAUTION]) for table in tables)
     text = compiled(tmp_path, dict.fromkeys(map(latex, cautioned)))
-    assert "Table 1: BLEU." in text
+    assert re.search(r"Table \d+: BLEU\.", text)
     assert not re.search(r"Table \d+: Table", text)
 
 
@@ -81,7 +84,7 @@ def test_a_table_of_any_size_and_script_keeps_all_its_figures_in_latex(tmp_path)
     assert set(re.findall(r"Table \d+", text)) == {"Table 1"}
 
 
-@pytest.mark.parametrize("experiment", ["virpioja2007", "americasnlp"])
+@pytest.mark.parametrize("experiment", ["virpioja2007", "americasnlp", "auuh2022"])
 def test_the_printed_page_holds_every_number_of_the_tables(visit, tmp_path, experiment):
     document = described(tmp_path, experiment)
     assert any(table.folded for table in document.tables)

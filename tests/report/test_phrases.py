@@ -9,11 +9,12 @@ import pytest
 from helpers import AWKWARD_TOKENS, refusal, smt_morph
 from sacrebleu import CHRF
 
+from smt_morph import train
 from smt_morph.morphs.labels import parse_label
 from smt_morph.phrases.lookup import source_phrases, target_phrases
 from smt_morph.report.boxes import print_matches, print_study
 from smt_morph.report.excerpt import used_entries
-from smt_morph.report.search import search_phrases, segmentation_tree
+from smt_morph.report.search import search_phrases, segmentation_tree, why_no_match
 from smt_morph.report.traces import study_phrases, trace_lines
 from smt_morph.support.errors import InputError
 from smt_morph.system.translator import Translator
@@ -103,6 +104,59 @@ def test_queries_are_prepared_like_text_and_odd_tokens_are_ordinary(systems):
         search_phrases(word, " ")
 
 
+def test_a_query_finds_words_with_capitals_and_is_split_as_input_is():
+    source = ["das Haus ist klein .", "İzmir ist groß .", "das ist klein ."] * 5
+    target = ["the house is small .", "İzmir is big .", "that is small ."] * 5
+    system = train(
+        source, target, (source[:3], target[:3]), {"units": "word", "tuning": {"rounds": 0}}, jobs=1
+    )
+    for query, phrase in {
+        "Haus": "Haus",
+        "HAU*": "Haus",
+        "izmir": "İzmir",
+        "groß.": "groß .",
+    }.items():
+        assert search_phrases(system, query, limit=1).pairs[0].source == phrase.split()
+    assert "whole words" in why_no_match(system, "us/SUF")
+    assert "but target phrases do" in why_no_match(system, "house")
+    assert not why_no_match(system, "xyzzy")
+
+
+def test_pages_of_a_search_join_up(systems):
+    pages = [search_phrases(systems["word"], "*en", limit=7, skip=n).pairs for n in range(0, 70, 7)]
+    assert sum(pages, []) == search_phrases(systems["word"], "*en", limit=70).pairs
+
+
+def test_guesses_are_marked_and_an_outside_system_is_studied(raw_run, capsys):
+    studied = study_phrases(raw_run.folder, "sv-he", "aware", "perfect", only="guessed")[0]
+    assert any(studied.outputs["aware"].guessed)
+    assert studied.outputs["perfect"].translation == studied.reference
+    print_study(studied)
+    assert " guessed" in capsys.readouterr().out
+
+
+def test_results_show_as_html_in_which_text_stays_text(small_run, systems, markup):
+    studied = study_phrases(small_run.folder, "sv-fi")[0]
+    found = search_phrases(systems["word"], "<s>")
+    for value in (small_run, small_run.results, studied, studied.outputs["word"], found):
+        shown = value._repr_html_()
+        assert "<table" in shown and "&lt;" in shown
+        assert not re.search("<(script|s|img|b>\\$)\\b", shown)
+
+
+def test_explain_prints_an_object_a_line(small_run, systems, tmp_path):
+    folder, lines = small_run.system_path("morph", "sv", "fi"), ["Rådet stöder жж.", ""]
+    text, reference = "\n".join([*lines, ""]), tmp_path / "reference.fi"
+    reference.write_text("Neuvosto xyzzy.\r\n\r\n", "utf-8")
+    command = "phrases", "explain", folder, "--reference", reference
+    found = list(map(json.loads, smt_morph(*command, "--json", stdin=text).stdout.splitlines()))
+    assert [each["translation"] for each in found] == systems["morph"].translate(lines)
+    assert sum(found[0]["contributions"].values()) == pytest.approx(found[0]["score"], abs=0.001)
+    assert found[0]["reference"]["missing"] == ["xyzzy"]
+    assert "language model" in smt_morph(*command[:3], stdin=text).stdout
+    assert "reference.fi" in refusal(*command, stdin="One line.\n")
+
+
 def test_a_table_without_training_text_is_searched_by_probability(systems, capsys):
     model = systems["word"].model
     bare = replace(model, table=replace(model.table, evidence=None))
@@ -176,7 +230,8 @@ def test_the_commands(small_run):
     system = small_run.system_path("morph", "sv", "fi")
     found = json.loads(smt_morph("phrases", "search", system, "rådet", "--json").stdout)
     assert spelt(found["pairs"][0]["target"]) == "neuvosto"
-    assert found["pairs"][0]["example"]["source"]
+    assert found["pairs"][0]["example"]["links"]
+    assert "■" in smt_morph("phrases", "search", system, "rådet", "--grids").stdout
     text = "Rådet stöder жж.\r\n\r\n".encode("utf-16")
     boxes = smt_morph("phrases", "trace", system, "--encoding", "utf-16", stdin=text).stdout
     assert "1. rådet stöder жж .\n┌1─" in boxes

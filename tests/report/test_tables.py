@@ -275,6 +275,17 @@ def test_settings_that_differ_in_many_keys_are_listed_by_value(describe):
     assert {"network.key8 8 A, B", "lm.2.order 4 tagger"} < set(rows_of(document, "systems"))
 
 
+def test_a_segmentation_run_quotes_its_paper_only_if_it_names_it(tmp_path):
+    document = made_up.describe_segmentation(tmp_path, published="auuh2022")
+    assert rows_of(document, "table-3")["A, published"][:3] == ["93.65", "92.32", "–"]
+    assert rows_of(document, "table-6")["000 F, published"][1] == "72.59"
+    assert rows_of(document, "differences")["A − B eng word"][0] == "+1.00*"
+    assert len(table_of(document, "systems").header) == 3
+    plain = made_up.describe_segmentation(tmp_path)
+    assert list(rows_of(plain, "word-f1")) == [*"ABCDEF", "tagger"]
+    assert not any(table.number for table in plain.tables)
+
+
 def test_failures_are_shown_and_their_systems_get_no_mean(describe):
     failure = directed(NORDIC[1]) | {"system": "morph", "stage": "align", "cause": "Why"}
     results = [result("word", NORDIC[0]), result("word", NORDIC[1]), result("morph", NORDIC[0])]

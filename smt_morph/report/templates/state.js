@@ -160,5 +160,6 @@ async function start() {
   await drawViews();
   // The place that the address names has only now been drawn. After Back or a reload, the browser knows better.
   const [arrival] = performance.getEntriesByType("navigation");
-  if (arrival?.type === "navigate") byId(location.hash.slice(1))?.scrollIntoView();
+  const sentence = ["", "#sentences"].includes(location.hash) && byId(`sentence-${chosen("sentence")}`);
+  if (arrival?.type === "navigate") (sentence || byId(location.hash.slice(1)))?.scrollIntoView();
 }
