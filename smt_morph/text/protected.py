@@ -11,7 +11,7 @@ import regex
 from smt_morph.corpus.text import Vocabulary
 from smt_morph.support.ragged import offsets_of
 from smt_morph.support.storage import stored
-from smt_morph.text.scripts import UNSPACED_LETTER, WIDE_MARK, any_of, compiled
+from smt_morph.text.scripts import UNSPACED_LETTER, WIDE_MARK, compiled
 from smt_morph.text.shapes import NUMBER, matching, shapes_of
 
 _NAME = rf"[\w--{UNSPACED_LETTER}]"
@@ -21,18 +21,23 @@ _HOST = r"(?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,}"
 _ATTRIBUTE = r"""\s+[\w:.-]+=(?:"[^"]*"|'[^']*'|[^\s<>"']+)(?:\s+[\w-]+(?=[\s>]))?"""
 _UNIT = r"(?:[kcmµ]?[mgl]|[kMG]?(?:Wh?|bit|B)|mi|mmol|mol|ha|t)[²³23]?"
 
+_PER = rf"(?:{_UNIT}|[hsd]|min)"
+_GROUPING = " \xa0\u202f\u2009"
+
 _SPANS = (
-    rf"(?<!{_NAME})(?:(?i:[a-z][a-z\d+]{{1,15}}://|mailto:)|(?<![.-]){_HOST}(?::\d+)?/){_PATH}",
-    rf"(?<![{_NAME}.+-])[{_NAME}.+%-]{{1,64}}@[{_NAME}-]+(?:\.[{_NAME}-]+)+",
-    r"(?<!\S)~?(?:/[\w-]+(?:\.[\w-]+)*){2,}",
-    rf"</?[A-Za-z\d][\w:.-]*(?:{_ATTRIBUTE})*\s*/?>|<!--.{{0,500}}?-->|&#?[A-Za-z\d]{{2,10}};",
-    r"\{\{[^{}]*\}\}|\{%[^{}]*%\}|[$%]?\{[\w.:!,<>^+-]*\}",
-    r"(?<![\w%])%(?:\d+\$|\(\w+\))?[-+0]?\d*(?:\.\d+)?[sdif]\b",
-    rf"(?<!{_NAME})\d*{_UNIT}/(?:{_UNIT}|[hsd]|min)(?!{_NAME})",
-    r"(?<![\w.,:/-])\d{1,3}(?:[ \xa0\u202f\u2009]\d{3})+(?:[.,]\d+)?(?![\w:/-]|[.,]\d)",
+    ("<", rf"</?[A-Za-z\d][\w:.-]*(?:{_ATTRIBUTE})*\s*/?>|<!--.{{0,500}}?-->"),
+    ("://", rf"(?<!{_NAME})(?i:[a-z][a-z\d+]{{1,15}})://{_PATH}"),
+    ("@", rf"(?<![{_NAME}.+-])(?:mailto:)?[{_NAME}.+%-]{{1,64}}@[{_NAME}-]+(?:\.[{_NAME}-]+)+"),
+    ("/", rf"(?<![{_NAME}.-])(?:{_HOST}(?::\d+)?/{_PATH}|\d*{_UNIT}/{_PER}(?!{_NAME}))"),
+    ("/", r"(?<!\S)~?(?:/[\w-]+(?:\.[\w-]+)*){2,}"),
+    ("&", r"&#?[A-Za-z\d]{2,10};"),
+    ("{", r"\{\{[^{}]*\}\}|\{%[^{}]*%\}|[$%]?\{[\w.:!,<>^+-]*\}"),
+    ("%", r"%(?<![\w%]%)(?:\d+\$|\(\w+\))?[-+0]?\d*(?:\.\d+)?[sdif]\b"),
+    *((sign, rf"{sign}(?<![{_NAME}&].)\d*[\p{{L}}_]\w*") for sign in "#@"),
+    ("", rf"\d(?<![\w.,:/-].)\d{{0,2}}(?:[{_GROUPING}]\d{{3}})+(?:[.,]\d+)?(?![\w:/-]|[.,]\d)"),
 )
-_SIGNS = [*map(re.escape, "/@#<&{%"), *(rf"{space}(?<=\d.)\d" for space in " \xa0\u202f\u2009")]
-"""Every span but the user's has one of these."""
+"""What a line must hold to have such a span, and the span. An earlier one hides a later one."""
+_SIGNS = [*map(re.escape, "/@#<&{%"), *(rf"{space}\d\d\d" for space in _GROUPING)]
 _TOKENS = compiled(
     r"\d+(?:\W\d+)*|www\..+|[a-z\d.-]+\.(?:com|org|net|edu|gov|int|info)(?:\.[a-z]{2})?"
     r"|[a-z\d-]{4,}\.[a-z]{2}"
@@ -48,13 +53,10 @@ class ProtectedSpans:
     """A word that starts with one of these is no tag, and one with a dot in it no address."""
 
     @cached_property
-    def _own(self) -> list[regex.Pattern[str]]:
-        return list(map(regex.compile, self.patterns))
-
-    @cached_property
-    def _common(self) -> regex.Pattern[str]:
-        signs = any_of("".join(sign for sign in "#@" if sign not in self.letters))
-        return compiled("|".join([*_SPANS, rf"(?<![{_NAME}&]){signs}\d*[\p{{L}}_]\w*"]))
+    def _patterns(self) -> list[tuple[str, regex.Pattern[str]]]:
+        own = [("", regex.compile(pattern)) for pattern in self.patterns]
+        tags = tuple(f"{sign}(" for sign in "#@" if sign in self.letters)
+        return own + [(sign, compiled(span)) for sign, span in _SPANS if not span.startswith(tags)]
 
     def find(self, lines: Sequence[str]) -> dict[int, list[tuple[int, int]]]:
         """By line: the spans that a word splitter might cut, in order. None holds a tab."""
@@ -63,8 +65,8 @@ class ProtectedSpans:
 
     def _find(self, line: str) -> list[tuple[int, int]]:
         taken, spans = bytearray(len(line)), []
-        for pattern in [*self._own, self._common]:
-            for found in pattern.finditer(line):
+        for sign, pattern in self._patterns:
+            for found in pattern.finditer(line) if sign in line else ():
                 start, text = found.end() - len(found[0].lstrip()), found[0].strip()
                 if text and "\t" not in text and not any(taken[start : start + len(text)]):
                     taken[start : start + len(text)] = b"\1" * len(text)
@@ -82,5 +84,7 @@ def lines_with(patterns: Iterable[str], lines: Sequence[str]) -> list[int]:
     """The numbers of the lines that match. It is quick for patterns that start with a literal."""
     text = "\n".join(lines)
     places = [found.start() for pattern in patterns for found in re.finditer(pattern, text)]
+    if not places:
+        return []
     starts = offsets_of([len(line) + 1 for line in lines])
     return np.unique(np.searchsorted(starts, places, "right") - 1).tolist()

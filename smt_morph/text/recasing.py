@@ -102,6 +102,8 @@ def _lost_capitals(origins: Origins, positions: Positions, source: "Truecaser") 
     def loss(word: str, usual: str) -> int:
         if source.lowercased:
             usual = source.true_form(word, INSIDE) if word in source.forms.index else usual
+        if word == usual:
+            return AS_IT_IS
         if word.isupper() and not usual.isupper() and sum(map(str.isupper, word)) > 1:
             return CAPITALS
         return CAPITAL if starts_upper(word) and not starts_upper(usual) else AS_IT_IS

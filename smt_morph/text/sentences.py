@@ -61,9 +61,13 @@ class SentenceSplitter:
         opens = np.append(places_in_rows(text.offsets) == 0, True)
         opens[list(tokens.margins)] = True
         bounds, found = np.flatnonzero(opens), []
-        dotted = shapes_of(text.vocabulary).last == ord(".")
+        shapes = shapes_of(text.vocabulary)
+        dotted = shapes.last == ord(".")
         may_end = dotted | marks_matching(_MAY_END, text.vocabulary)
         stops = np.flatnonzero(may_end[text.tokens] & ~opens[1:])
+        if self.capitals:  # most dots inside a line are ruled out at once
+            lowercase = shapes.plain & shapes.has_lower & ~shapes.has_upper
+            stops = stops[~(dotted[text.tokens[stops]] & lowercase[text.tokens[stops + 1]])]
         ends = bounds[np.searchsorted(bounds, stops, "right")]
         for stop, end in zip(stops.tolist(), np.minimum(ends, stops + LOOK_AHEAD).tolist()):
             if tokens.protected[stop]:

@@ -21,6 +21,9 @@ WHOLE = " "
 SPLIT_HYPHEN = "@-@"
 """How Moses' tokeniser marks a hyphen that it has taken out of a word."""
 
+BLOCK = 1000
+"""Lines that are numbered at once. Their size sets that of the hash table."""
+
 _ODD_SPACES = [*"\t\v\f\r", *UNICODE_SPACES]
 _CHUNK = re.compile(r"\S+")
 _LINE_BREAKS = re.compile(r"[^\S \t\xa0\u2000-\u200a\u202f\u3000]")
@@ -74,7 +77,7 @@ def cut_chunks(lines: Sequence[str], protected: ProtectedSpans | None) -> Tokens
         *spans,
         *lines_with([space for space in ("  ", *_ODD_SPACES) if space in joined], lines),
     }
-    uneven.update(n for n, line in enumerate(lines) if line[:1] == " " or line[-1:] == " ")
+    uneven.update(n for n, line in enumerate(lines) if line.strip(" ") != line)
     # Most lines have single spaces and no span. In the others, a number stands in for each span.
     spaces: dict[int, list[str]] = {}
     stand_ins: dict[str, str] = {}
@@ -86,7 +89,9 @@ def cut_chunks(lines: Sequence[str], protected: ProtectedSpans | None) -> Tokens
             stand_ins.setdefault(chunk, f"\0{len(stand_ins)}") if chunk[0] == WHOLE else chunk
             for chunk in chunks
         )
-    spelling, tokens, lengths = number_words(["\n".join(lines)] if lines else [])
+    spelling, tokens, lengths = number_words(
+        "\n".join(lines[first : first + BLOCK]) for first in range(0, len(lines), BLOCK)
+    )
     vocabulary, offsets = Vocabulary(spelling), offsets_of(lengths)
     whole = spelling[np.flatnonzero(np.roll(spelling, 1) == ord("\n"))] == 0
     if stand_ins:

@@ -1,5 +1,6 @@
 """Words by Unicode's rules (UAX #29), with the further letters that an orthography has."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,7 +27,6 @@ from smt_morph.text.tokens import WHOLE
 JOINERS = f"{APOSTROPHES}{HYPHENS}‘`_·‧״:."
 """Marks that join the letters on their two sides in any language."""
 
-_FIRST_UNSPACED = "\u0e00"
 _INVISIBLE = "\xad\u200e\u200f\u2060\ufeff"
 # Vowels written before their consonant, and consonants stacked under one, stay with it.
 _SYLLABLE = (
@@ -66,14 +66,8 @@ class WordSplitter:
         return Corpus(Vocabulary.of(numbers), tokens, offsets_of(lengths)).select(chunks.tokens)
 
     def split_chunk(self, chunk: str) -> list[str]:
-        word, last = chunk[:-1], chunk[-1]
-        if (
-            last in ",."
-            and word.isalpha()
-            and max(word) < _FIRST_UNSPACED
-            and last not in self.final
-        ):
-            return [chunk] if self._beginnings.get(chunk.lower()) else [word, last]
+        if self._is_word_and_stop(chunk):
+            return [chunk] if self._beginnings.get(chunk.lower()) else [chunk[:-1], chunk[-1]]
         if chunk[0] == WHOLE:
             return [chunk]
         pieces = self._pieces(chunk)
@@ -89,6 +83,12 @@ class WordSplitter:
     @cached_property
     def _normal_forms(self) -> dict[int, int | None]:
         return str.maketrans(APOSTROPHES, self.apostrophe * len(APOSTROPHES), _INVISIBLE)
+
+    @cached_property
+    def _is_word_and_stop(self) -> Callable[[str], object]:
+        """A quick test for most chunks that are not plain words. Unspaced scripts start with Thai."""
+        stops = "".join(stop for stop in ".,;:?!)" if stop not in self.final)
+        return re.compile(rf"[^\W\d_\u0e00-\U0010ffff]+{any_of(stops)}").fullmatch
 
     @cached_property
     def _pieces(self) -> Callable[[str], list[str]]:

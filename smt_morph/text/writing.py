@@ -1,7 +1,5 @@
 """From a document's translated sentences to lines of ordinary text."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from smt_morph.corpus.text import Corpus
@@ -78,15 +76,14 @@ def _raised(written: str, prepared: str, restored: str) -> str:
 
 def _lines(document: Document, sentences: list[str]) -> list[str]:
     margins, written = document.margins, document.written
-    lines = []
-    for (first, last), end in zip(pairwise(document.line_offsets.tolist()), document.ends):
-        line = margins[first] + sentences[first]
-        for row in range(first + 1, last):
+    firsts = document.line_offsets[:-1].tolist()
+    lines = [margins[first] + sentences[first] for first in firsts]
+    for line in np.flatnonzero(np.diff(document.line_offsets) > 1).tolist():
+        for row in range(firsts[line] + 1, document.line_offsets[line + 1]):
             margin = margins[row]
             # The space after a stop is that of its script: `。` has none.
             stop = written.vocabulary.words[written.tokens[written.offsets[row] - 1]][-1]
             if "\t" not in margin and sentences[row - 1][-1:] != stop:
-                margin = "" if _WIDE.match(line[-1:]) else margin or " "
-            line += margin + sentences[row]
-        lines.append(line + end)
-    return lines
+                margin = "" if _WIDE.match(lines[line][-1:]) else margin or " "
+            lines[line] += margin + sentences[row]
+    return list(map(str.__add__, lines, document.ends))
