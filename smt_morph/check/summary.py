@@ -43,6 +43,7 @@ def check_data(
     `lines` are the training pairs' numbers in their files. A set with swapped sides is refused.
     """
     kept = kept_rows(screening)
+    languages = ("source", "target") if languages[0] == languages[1] else languages
     keys = pair_keys([train, *held_out.values()])
     lines = np.arange(1, len(train) + 1) if lines is None else lines
     origins = np.zeros(len(train), np.int32) if origins is None else origins

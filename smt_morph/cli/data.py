@@ -30,7 +30,7 @@ class SharedData(StrEnum):
 
 
 def _set(about: str) -> Any:
-    return typer.Option(metavar="SOURCE TARGET", help=about, show_default=False)
+    return typer.Option(metavar="SOURCE TARGET", help=f"{about} Name a table twice.", show_default=False)
 
 
 @app.command()

@@ -125,6 +125,8 @@ def _alternatives(cell: str) -> list[str]:
 def _read(given: Any, languages: tuple[str, str], encoding: str | None, kind: _Kind) -> Pairs:
     if isinstance(given, Pairs):
         return given
+    if is_one_table_twice(given):
+        given = given[0]
     if is_path(given):
         pairs = _read_file(given, languages, encoding, kind)
     elif not isinstance(given, Iterable):
@@ -136,6 +138,12 @@ def _read(given: Any, languages: tuple[str, str], encoding: str | None, kind: _K
         pairs = _read_sides(items[0], items[1], encoding) if two_sides else _read_listed(items)
     asked = (language_label(a) or found for a, found in zip(languages, pairs.languages))
     return replace(pairs, languages=(next(asked), next(asked)))
+
+
+def is_one_table_twice(given: Any) -> bool:
+    """An option that takes a source and a target file gets a table so."""
+    paths = isinstance(given, tuple | list) and len(given) == 2 and all(map(is_path, given))
+    return paths and given[0] == given[1] and is_pair_file(given[0])
 
 
 def _read_sides(source: Lines, target: Lines, encoding: str | None) -> Pairs:

@@ -184,6 +184,8 @@ def test_two_files_and_lists_give_the_same_pairs(tmp_path):
     (tmp_path / "a").write_text("\n".join(source), "utf-8")
     for given in (PAIRS, iter(PAIRS), dict(PAIRS), (source, target), (str(tmp_path / "a"), target)):
         assert rows_of(read_pairs(given)) == PAIRS
+    (tmp_path / "t.csv").write_text(saved(PAIRS), "utf-8")
+    assert rows_of(read_pairs((tmp_path / "t.csv",) * 2)) == PAIRS
     assert rows_of(read_pairs(PAIRS[:2])) == PAIRS[:2]
     with pytest.raises(InputError, match="the source has 4 lines but the target has 3"):
         read_pairs((source, target[1:]))
