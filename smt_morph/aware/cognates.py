@@ -11,17 +11,17 @@ from math import log
 import numpy as np
 
 from smt_morph.align.links import Alignment
-from smt_morph.aware.guesses import Guess, is_spelt
+from smt_morph.aware.guesses import Alphabet, Guess, Parts, WordDecoder, traced_parts
+from smt_morph.aware.parts import linked_pairs
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
-from smt_morph.decode.decoder import decode
-from smt_morph.decode.model import COPIED, Model, plain_model
+from smt_morph.decode.model import COPIED, plain_model
 from smt_morph.decode.settings import SearchSettings
 from smt_morph.ngram.settings import NgramSettings
 from smt_morph.ngram.train import train_ngrams
 from smt_morph.phrases.settings import PhraseSettings
 from smt_morph.phrases.train import train_phrases
-from smt_morph.support.ragged import offsets_of, row_of_items
+from smt_morph.support.ragged import offsets_of
 from smt_morph.support.storage import stored
 
 LEAST_SIMILARITY = 0.55
@@ -42,14 +42,11 @@ WEIGHTS = {
 
 @stored("letter-model")
 @dataclass(frozen=True, eq=False)
-class LetterModel:
-    model: Model
-    weights: np.ndarray
-
+class LetterModel(WordDecoder):
     def translate(self, words: Sequence[str], jobs: int | None = None) -> list[Guess]:
         """The best spellings of each word in the other language, and the word's own."""
-        lists = decode(self.model, self.weights, _letters(words), SEARCH, SPELLINGS, jobs=jobs)
-        texts = ["".join(t for t in tokens if len(t) == 1) for tokens in lists.target.sentences()]
+        lists = self.decode(_letters(words), SEARCH, SPELLINGS, jobs)
+        texts = list(map(_spelt, lists.target.sentences()))
         scores, guesses = lists.scores.tolist(), []
         for word, (first, end) in zip(words, pairwise(lists.offsets.tolist())):
             foreign = lists.features[first, COPIED] != 0  # it has a letter that was never seen
@@ -58,6 +55,19 @@ class LetterModel:
             if all(texts[row] != word for row in rows):
                 guesses.append(Guess(word, word, scores[end - 1]))
         return guesses
+
+    def parts(self, word: str, translation: str) -> Parts:
+        lists = self.decode(_letters([word]), SEARCH, SPELLINGS)
+        for row in range(len(lists.scores)):
+            pieces = traced_parts([START, *word, END], lists, row, " ")
+            parts = [(_spelt(source.split()), _spelt(target.split())) for source, target in pieces]
+            if "".join(target for _, target in parts) == translation:
+                return list(filter(any, parts))
+        return [(word, word)] if word == translation else []
+
+
+def _spelt(tokens: list[str]) -> str:
+    return "".join(token for token in tokens if len(token) == 1)
 
 
 def train_letters(words: Bitext, links: Alignment, jobs: int | None = None) -> LetterModel | None:
@@ -74,26 +84,21 @@ def train_letters(words: Bitext, links: Alignment, jobs: int | None = None) -> L
     )
     spelling = train_ngrams(_letters(words.target.vocabulary.words), NgramSettings(order=7), jobs)
     model = plain_model(table, spelling)
-    return LetterModel(model, model.weights_from(WEIGHTS))
+    return LetterModel(model, WEIGHTS)
 
 
 def _cognates(words: Bitext, links: Alignment) -> list[tuple[str, str]]:
     """Each source word with the most similar of the words that it is linked to, if any is."""
     from rapidfuzz.distance import Levenshtein
 
-    pair = row_of_items(links.offsets)
-    sources = words.source.tokens[words.source.offsets[pair] + links.source].astype(np.int64)
-    targets = words.target.tokens[words.target.offsets[pair] + links.target]
-    linked, counts = np.unique(sources << 32 | targets, return_counts=True)
+    spelt = [Alphabet.of(text.vocabulary).spells for text in (words.source, words.target)]
     best: dict[str, tuple[float, str]] = {}
-    for key, count in zip(linked.tolist(), counts.tolist()):
-        source = words.source.vocabulary.words[key >> 32]
-        target = words.target.vocabulary.words[key & 0xFFFFFFFF]
+    for source, target, count in linked_pairs(words, links):
         similarity = Levenshtein.normalized_similarity(source, target)
-        if similarity >= LEAST_SIMILARITY and len(source) >= SHORTEST_COGNATE and is_spelt(source):
+        if similarity >= LEAST_SIMILARITY and len(source) >= SHORTEST_COGNATE and spelt[0](source):
             merit = similarity + COUNT_WEIGHT * log(count), target
             best[source] = max(merit, best.get(source, merit))
-    return [(source, target) for source, (_, target) in best.items() if is_spelt(target)]
+    return [(source, target) for source, (_, target) in best.items() if spelt[1](target)]
 
 
 def _letters(words: Iterable[str]) -> Corpus:

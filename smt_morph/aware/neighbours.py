@@ -7,11 +7,11 @@ from os.path import commonprefix
 
 import numpy as np
 
-from smt_morph.aware.guesses import Guess
+from smt_morph.aware.guesses import Guess, Parts, best_of_rows
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.phrases.lookup import target_phrases
 from smt_morph.phrases.table import MOSES_SCORES, ROOT, PhraseTable
-from smt_morph.support.ragged import offsets_of, places_in_rows, row_of_items, take_rows
+from smt_morph.support.ragged import offsets_of, take_rows
 from smt_morph.support.storage import stored
 
 LEAST_SHARED_LETTERS = 4
@@ -36,16 +36,22 @@ class Neighbours:
     scores: np.ndarray
 
     def translate(self, words: Sequence[str], jobs: int | None = None) -> list[Guess]:
-        guesses = []
-        for word in words:
-            found = [
-                (float(self.scores[row]) - DISTANCE_COST * distance, row)
-                for distance, number in self._nearest(word)
-                for row in range(self.offsets[number], self.offsets[number + 1])
-            ]
-            for score, row in sorted(found, reverse=True):
-                guesses.append(Guess(word, " ".join(self.translations.sentence(row)), score))
-        return guesses
+        return [Guess(word, text, score) for word in words for score, _, text in self._offers(word)]
+
+    def parts(self, word: str, translation: str) -> Parts:
+        return [(known, text) for _, known, text in self._offers(word) if text == translation]
+
+    def _offers(self, word: str) -> list[tuple[float, str, str]]:
+        """Scores, best first, each with a neighbour and its translation."""
+        found = [
+            (float(self.scores[row]) - DISTANCE_COST * distance, row, self.words.words[number])
+            for distance, number in self._nearest(word)
+            for row in range(self.offsets[number], self.offsets[number + 1])
+        ]
+        return [
+            (score, known, " ".join(self.translations.sentence(row)))
+            for score, row, known in sorted(found, reverse=True)
+        ]
 
     def _nearest(self, word: str) -> list[tuple[float, int]]:
         known, found = self.words.words, []
@@ -69,7 +75,7 @@ def find_neighbours(table: PhraseTable) -> Neighbours:
         trie.first_entry, nodes[sorted(range(len(words)), key=words.__getitem__)]
     )
     scores = table.entries.scores[entries, : len(MOSES_SCORES)].mean(axis=1)
-    best = np.lexsort((-scores, row_of_items(offsets)))[places_in_rows(offsets) < TRANSLATIONS]
+    best = best_of_rows(offsets, scores, TRANSLATIONS)
     kept = offsets_of(np.minimum(np.diff(offsets), TRANSLATIONS))
     translations = target_phrases(table, entries[best])
     return Neighbours(Vocabulary.of(sorted(words)), kept, translations, scores[best])

@@ -1,16 +1,16 @@
 """Translating a word morph by morph, with the engine itself."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from smt_morph.align.aligner import align
 from smt_morph.align.links import Alignment
-from smt_morph.aware.guesses import Guess, is_spelt
+from smt_morph.aware.analyses import AnalysedWords
+from smt_morph.aware.guesses import Alphabet, Guess, Parts, WordDecoder, traced_parts
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
-from smt_morph.decode.decoder import decode
 from smt_morph.decode.model import COPIED, Model
 from smt_morph.decode.settings import SearchSettings
 from smt_morph.decode.targets import TargetModel
@@ -44,14 +44,11 @@ WEIGHTS = {
 
 @stored("morph-model")
 @dataclass(frozen=True, eq=False)
-class MorphModel:
+class MorphModel(WordDecoder):
     segmenter: Segmenter
-    model: Model
-    weights: np.ndarray
 
     def translate(self, words: Sequence[str], jobs: int | None = None) -> list[Guess]:
-        morphs = _bare(split_words(Corpus.from_sentences([word] for word in words), self.segmenter))
-        lists = decode(self.model, self.weights, morphs, SEARCH, TRANSLATIONS, jobs=jobs)
+        lists = self.decode(self._morphs(words), SEARCH, TRANSLATIONS, jobs)
         return list(
             map(
                 Guess,
@@ -62,14 +59,29 @@ class MorphModel:
             )
         )
 
+    def parts(self, word: str, translation: str) -> Parts:
+        morphs = self._morphs([word])
+        lists = self.decode(morphs, SEARCH, TRANSLATIONS)
+        made = list(self.model.join(lists.target).lines())
+        if translation not in made:
+            return []
+        return traced_parts(morphs.sentence(0), lists, made.index(translation), " ")
+
+    def _morphs(self, words: Sequence[str]) -> Corpus:
+        return _bare(split_words(Corpus.from_sentences([word] for word in words), self.segmenter))
+
 
 def train_parts(
-    pairs: Bitext, source: Segmenter, target: Segmenter, word_lm: bool, jobs: int | None = None
+    pairs: Bitext,
+    source: AnalysedWords,
+    target: AnalysedWords,
+    word_lm: bool,
+    jobs: int | None = None,
 ) -> MorphModel | None:
     """A model of the morphs of these pairs of words or sentences, if any of them can be linked."""
     if not len(pairs):
         return None
-    morphs, labels = _bare(split_words(pairs.source, source)), split_words(pairs.target, target)
+    morphs, labels = _bare(source.split(pairs.source)), target.split(pairs.target)
     links = align(Bitext(morphs, _bare(labels)), jobs=jobs)
     if not len(links.source):
         return None
@@ -79,15 +91,15 @@ def train_parts(
         models.append(TargetModel(words, whole_words=True))
     table = train_phrases(Bitext(morphs, labels), links, PHRASES, jobs=jobs)
     model = Model(table, tuple(models), target_morphs=True)
-    return MorphModel(source, model, model.weights_from(WEIGHTS))
+    return MorphModel(model, WEIGHTS, source.segmenter)
 
 
 def linked_words(words: Bitext, links: Alignment) -> Bitext:
     """Each distinct pair of a source word and the run of target words linked to it alone. Counted
     once each, they show how words are formed better than the text, which frequent words fill."""
     source, target = linked_sides(words, links)
-    partners = np.diff(source.first_link)
-    spelt = np.fromiter(map(is_spelt, words.source.vocabulary.words), np.bool_)
+    partners, vocabulary = np.diff(source.first_link), words.source.vocabulary
+    spelt = np.fromiter(map(Alphabet.of(vocabulary).spells, vocabulary.words), np.bool_)
     linked = np.flatnonzero((partners > 0) & spelt[source.tokens])
     start = source.partner[source.first_link[linked]]
     end = source.partner[source.first_link[linked + 1] - 1] + 1
@@ -103,6 +115,17 @@ def linked_words(words: Bitext, links: Alignment) -> Bitext:
         Corpus(words.source.vocabulary, tokens[rows], np.arange(len(rows) + 1)).compact(),
         Corpus(words.target.vocabulary, target.tokens[positions], offsets).compact(),
     )
+
+
+def linked_pairs(words: Bitext, links: Alignment) -> Iterator[tuple[str, str, int]]:
+    """Each distinct pair of a source word and a target word, with its number of links."""
+    pair = row_of_items(links.offsets)
+    sources = words.source.tokens[words.source.offsets[pair] + links.source].astype(np.int64)
+    targets = words.target.tokens[words.target.offsets[pair] + links.target]
+    linked, counts = np.unique(sources << 32 | targets, return_counts=True)
+    spelt = words.source.vocabulary.words, words.target.vocabulary.words
+    for key, count in zip(linked.tolist(), counts.tolist()):
+        yield spelt[0][key >> 32], spelt[1][key & 0xFFFFFFFF], count
 
 
 def _bare(labels: Corpus) -> Corpus:

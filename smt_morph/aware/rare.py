@@ -1,41 +1,56 @@
-"""More translations for the rare and unseen words of the sentences at hand."""
+"""More translations for the words of the sentences at hand, above all the rare and unseen ones."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import groupby
 from math import exp, log1p
+from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.aware.cognates import LetterModel
-from smt_morph.aware.guesses import Guess, is_spelt
-from smt_morph.aware.neighbours import Neighbours
-from smt_morph.aware.parts import MorphModel
+from smt_morph.aware.guesses import Alphabet, Guess, Guesser, Parts
+from smt_morph.aware.overlap import LETTERS_A_UNIT, LetterOverlap
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.model import UNCHANGED, Model
+from smt_morph.decode.sources import TYPICAL_REORDERING
 from smt_morph.phrases.listed import table_from_pairs
 from smt_morph.phrases.lookup import find_entries
 from smt_morph.phrases.table import PhraseTable
 from smt_morph.support.storage import stored
 
-Guesser = MorphModel | LetterModel | Neighbours
-"""Each gives some translations of distinct spelt words, word by word and best first."""
-
-GUESSED, SEEN = "guessed", "seen in training"
-UNTUNED_SUPPORT = {"morphs": 1.5, "letters": 2.0, "neighbours": 0.3}
+GUESSED, SEEN, COUNT = "guessed", "seen in training", "log count in training"
+NEW_WORDS, CHANGED_NAME = "new target words", "name changed"
+BORROWED, AFFIXED, BORROWED_LETTERS = "borrowed", "borrowed with affixes", "letters borrowed"
+STARTING_WEIGHTS = {
+    GUESSED: -8.5,
+    SEEN: -2.3,
+    UNCHANGED: 0.0,
+    COUNT: 0.0,
+    NEW_WORDS: 0.0,
+    CHANGED_NAME: -2.0,
+}
+LOAN_WEIGHTS = {BORROWED: -1.0, AFFIXED: -0.5, BORROWED_LETTERS: 0.0}
+SUPPORT_WEIGHTS = {"morphs": 1.5, "letters": 2.0, "neighbours": 0.3, "relatives": 0.5, "loans": 1.0}
 NO_SUPPORT = exp(-5)
 """A guess with a smaller share of its word's probability counts for about as little as none."""
 LOWEST_CONFIDENCE = -3.0
 TYPICAL_SCORE = np.log(0.1)
-TYPICAL_REORDERING = np.log([[0.65, 0.1, 0.25] * 2])
+
+Scores = dict[str, float]
 
 
-def rare_scores(guessers: list[str]) -> dict[str, float]:
-    """The scores of guesses, with their untuned weights. A guess has the support of each guesser
-    that made it, and that guesser's confidence in its best guess for the word."""
-    scores = {GUESSED: -8.5, SEEN: -2.3, UNCHANGED: 0.0} if guessers else {}
+class GuessOrigin(NamedTuple):
+    guesser: str
+    parts: Parts
+
+
+def rare_scores(guessers: list[str]) -> Scores:
+    """The scores of guesses, with their starting weights. A guess has the support of each guesser
+    that made it, and that guesser's confidence in its guesses for the word."""
+    scores = STARTING_WEIGHTS | (LOAN_WEIGHTS if "loans" in guessers else {}) if guessers else {}
     for name in guessers:
-        scores |= {f"{name}: support": UNTUNED_SUPPORT[name], f"{name}: confidence": 1.0}
+        scores |= {f"{name}: support": SUPPORT_WEIGHTS[name], f"{name}: confidence": 1.0}
     return scores
 
 
@@ -47,31 +62,63 @@ class RareWords:
     most: int
     """The highest count that is rare."""
     guessers: dict[str, Guesser]
+    marks: str = "-"
+    """Those of the source's alphabet."""
+    reach: dict[str, int] = field(default_factory=dict)
+    """For the guessers that also serve commoner words, the highest count."""
+    overlap: LetterOverlap | None = None
 
     def phrases(self, sentences: Corpus, model: Model, jobs: int | None) -> PhraseTable | None:
         """A supplement to the model's table for these sentences."""
-        words, table = sentences.compact().vocabulary.words, model.table
-        seen = {
-            word: count > 0
-            for word, count in zip(words, self.counts[table.source_vocabulary.ids(words)].tolist())
-            if is_spelt(word) and (count <= self.most or not len(find_entries(table, [word])))
-        }
-        found: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
-        for name, guesser in self.guessers.items() if seen else ():
-            guessed = guesser.translate(list(seen), jobs)
+        table = model.table
+        words = list(filter(Alphabet(self.marks).spells, sentences.compact().vocabulary.words))
+        counts = dict(zip(words, self.counts[table.source_vocabulary.ids(words)].tolist()))
+        rare = {w for w in words if counts[w] <= self.most or not len(find_entries(table, [w]))}
+        found: dict[tuple[str, str], Scores] = defaultdict(dict)
+        for name, guesser in self.guessers.items():
+            served = [w for w in words if w in rare or counts[w] <= self.reach.get(name, 0)]
+            guessed = guesser.translate(served, jobs) if served else []
             for word, guesses in groupby(guessed, key=lambda guess: guess.word):
                 for guess, support, confidence in _weigh(list(guesses)):
                     scores = found[word, guess.translation]
-                    scores |= {f"{name}: support": support, f"{name}: confidence": confidence}
-                    scores |= {GUESSED: 1, SEEN: seen[word]}
-                    if (guess.copied or guess.translation == word) and not seen[word]:
+                    scores[f"{name}: support"], scores[f"{name}: confidence"] = support, confidence
+                    if (guess.copied or guess.translation == word) and not counts[word]:
                         scores[UNCHANGED] = 1
-        return _as_table(found, model) if found else None
+        known = table.target_vocabulary.index
+        for (word, translation), scores in found.items():
+            scores |= _general_scores(word, translation, counts[word], "loans: support" in scores)
+            scores[NEW_WORDS] = sum(part not in known for part in translation.split())
+        return self._as_table(found, model) if found else None
+
+    def origins(self, word: str, translation: str) -> list[GuessOrigin]:
+        """The guessers that can make `translation` of `word`, and how."""
+        found = (GuessOrigin(n, g.parts(word, translation)) for n, g in self.guessers.items())
+        return [origin for origin in found if origin.parts]
+
+    def _as_table(self, found: dict[tuple[str, str], Scores], model: Model) -> PhraseTable:
+        words, translations = zip(*found)
+        sources, targets = Corpus.from_lines(words), Corpus.from_lines(translations)
+        measured = self.overlap.scores(words, targets) if self.overlap else {}
+        known, own = model.table.score_names, model.supplement_scores
+        scores = np.zeros((len(found), len(known) + len(own)), np.float32)
+        for column, name in enumerate(known):
+            # A guess has no probabilities of its own, and no count in any origin.
+            scores[:, column] = measured.get(name, TYPICAL_SCORE * name.endswith(("|e)", "|f)")))
+        scores[:, len(known) :] = [[row.get(name, 0.0) for name in own] for row in found.values()]
+        reordering, same_row = TYPICAL_REORDERING[None], np.zeros(len(found), np.int32)
+        return table_from_pairs(sources, targets, scores, reordering, (*known, *own), same_row)
 
 
-def rare_words(words: Corpus, most: int, guessers: dict[str, Guesser | None]) -> RareWords:
+def rare_words(
+    words: Corpus,
+    most: int,
+    guessers: dict[str, Guesser | None],
+    reach: dict[str, int],
+    overlap: LetterOverlap | None,
+) -> RareWords:
     present = {name: guesser for name, guesser in guessers.items() if guesser}
-    return RareWords(np.append(words.counts(), 0), most, present)
+    marks = Alphabet.of(words.vocabulary).marks
+    return RareWords(np.append(words.counts(), 0), most, present, marks, reach, overlap)
 
 
 def rare_phrases(
@@ -81,22 +128,24 @@ def rare_phrases(
     return rare.phrases(sentences, model, jobs)
 
 
-def _weigh(guesses: list[Guess]) -> list[tuple[Guess, float, float]]:
+def _weigh(guesses: list[Guess]) -> Iterator[tuple[Guess, float, float]]:
     """One word's distinct guesses, each with its support and confidence."""
     best, odds = guesses[0], defaultdict[str, float](float)
     first: dict[str, Guess] = {}
     for guess in guesses:
         odds[guess.translation] += exp(guess.score - best.score)
         first.setdefault(guess.translation, guess)
-    confidence = max(best.score / len(best.word), LOWEST_CONFIDENCE) + 1
+    confidence = best.confidence
+    if confidence is None:
+        confidence = max(best.score / len(best.word), LOWEST_CONFIDENCE) + 1
     least = NO_SUPPORT * sum(odds.values())
-    return [(guess, log1p(odds[text] / least), confidence) for text, guess in first.items()]
+    return ((guess, log1p(odds[text] / least), confidence) for text, guess in first.items())
 
 
-def _as_table(found: dict[tuple[str, str], dict[str, float]], model: Model) -> PhraseTable:
-    known, own = model.table.score_names, model.supplement_scores
-    scores = np.full((len(found), len(known) + len(own)), TYPICAL_SCORE)
-    scores[:, len(known) :] = [[row.get(name, 0.0) for name in own] for row in found.values()]
-    sources, targets = map(Corpus.from_lines, zip(*found))
-    same_row = np.zeros(len(found), np.int32)
-    return table_from_pairs(sources, targets, scores, TYPICAL_REORDERING, (*known, *own), same_row)
+def _general_scores(word: str, translation: str, count: int, borrowed: bool) -> Scores:
+    scores = {GUESSED: 1, SEEN: count > 0, COUNT: log1p(count)}
+    scores[CHANGED_NAME] = word[0].isupper() and word not in translation
+    if borrowed:
+        letters = len(word) / LETTERS_A_UNIT - 1.5
+        scores |= {BORROWED: 1, AFFIXED: translation != word, BORROWED_LETTERS: letters}
+    return scores

@@ -1,4 +1,4 @@
-"""The levers of a morph-aware system."""
+"""The settings of a morph-aware system."""
 
 from pydantic import Field
 
@@ -12,6 +12,10 @@ class AwareSettings(Settings):
     """The context model sees each word's stems and ending, and not only the word."""
     stem_alignment: bool = True
     """Words are aligned by their stems, and rare compounds part by part."""
+    consensus: bool = True
+    """They are also aligned by their morphs and by their first letters, and the alignments vote."""
+    overlap: bool = True
+    """A target word is scored by the letters that it shares with the source word's translations."""
     pooling: bool = True
     """Phrase probabilities are also counted over stems, and over endings."""
     ending_lm: bool = True
@@ -30,5 +34,11 @@ class AwareSettings(Settings):
     """A rare word may be translated as the known ones that begin like it."""
     cognates: bool = True
     """A rare word may be translated letter by letter, as the corpus's cognates teach."""
+    relatives: bool = True
+    """With `overlap`, a word may take the most typical translations of all that share its stem."""
+    loans: bool = True
+    """Any word may be borrowed, with the affixes that loans take in the training text."""
+    common: int = Field(default=50, ge=0)
+    """The highest training count at which a word is still translated by morphs and relatives."""
     rare: int = Field(default=3, ge=0)
     """The highest training count at which a word is rare."""

@@ -129,7 +129,7 @@ class _Search:
     ) -> tuple[float, set[str]]:
         """What changing the `holders` is worth to the `wanted` words, and those that it gains."""
         met, gained, lost = set(), set(), set()
-        accents_only = _without_accents(old) == _without_accents(new)
+        accents_only = without_accents(old) == without_accents(new)
         for word in holders:
             before, after = self._spelt[word], self._spelt[word].replace(old, new)
             if after in wanted:
@@ -144,7 +144,7 @@ class _Search:
         return not self._training.of(word.strip()).isdisjoint(self._dev.of(wanted.strip()))
 
 
-def _without_accents(letters: str) -> str:
+def without_accents(letters: str) -> str:
     return "".join(letter for letter in normalize("NFD", letters) if not combining(letter))
 
 
