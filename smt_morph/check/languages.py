@@ -41,14 +41,14 @@ LINES_OF_DOUBT = 2.5
 _NO_WORD = regex.compile(r"^\P{L}*$|[\d/@_=<>{}]|\w\.\w")
 
 
-class Profile(NamedTuple):
+class LetterProfile(NamedTuple):
     """Some lines as bags of words. Numbers, marks and addresses belong to no language."""
 
     words: sparse.csr_array  # [line, word]
     trigrams: sparse.csr_array  # [word, trigram]
 
     @classmethod
-    def of(cls, text: Corpus) -> "Profile":
+    def of(cls, text: Corpus) -> "LetterProfile":
         spellings = [word.casefold()[:40] for word in text.vocabulary.words]
         usable = np.array([not _NO_WORD.search(word) for word in spellings], bool)
         kept = usable[text.tokens]
@@ -64,7 +64,7 @@ class Profile(NamedTuple):
     def lengths(self) -> np.ndarray:
         return self.words.sum(axis=1)
 
-    def lines(self, rows: slice | np.ndarray) -> "Profile":
+    def lines(self, rows: slice | np.ndarray) -> "LetterProfile":
         return self._replace(words=self.words[rows])
 
     def word_counts(self, chosen: np.ndarray | None = None) -> np.ndarray:
@@ -100,9 +100,9 @@ def _bags(items: np.ndarray, offsets: np.ndarray, kinds: int) -> sparse.csr_arra
     return sparse.csr_array((np.ones(len(items)), items, offsets), (len(offsets) - 1, kinds))
 
 
-def profiles(source: Corpus, target: Corpus) -> tuple[Profile, Profile]:
+def profiles(source: Corpus, target: Corpus) -> tuple[LetterProfile, LetterProfile]:
     """Of both sides, over one vocabulary."""
-    both = Profile.of(Corpus.concatenate([source.compact(), target.compact()]))
+    both = LetterProfile.of(Corpus.concatenate([source.compact(), target.compact()]))
     return both.lines(slice(len(source))), both.lines(slice(len(source), None))
 
 
@@ -128,14 +128,16 @@ def foreign_lines(source: Corpus, target: Corpus, origins: np.ndarray) -> np.nda
     return foreign
 
 
-def without_names(side: Profile, other: Profile) -> Profile:
+def without_names(side: LetterProfile, other: LetterProfile) -> LetterProfile:
     """Each line without the words that its partner has too, unless it is little but a copy."""
     shared = side.words.multiply(other.words > 0)
     is_copy = shared.sum(axis=1) >= COPIED * side.lengths
     return side._replace(words=sparse.csr_array(side.words - shared.multiply(~is_copy[:, None])))
 
 
-def _with_third_languages(sides: tuple[Profile, Profile], foreign: np.ndarray) -> np.ndarray:
+def _with_third_languages(
+    sides: tuple[LetterProfile, LetterProfile], foreign: np.ndarray
+) -> np.ndarray:
     """Add the groups of odd lines that have common words of their own, the strangest first.
 
     Another spelling or dialect, or a list of dates, differs as much as a language does. But it
@@ -155,7 +157,7 @@ def _with_third_languages(sides: tuple[Profile, Profile], foreign: np.ndarray) -
     return foreign
 
 
-def _strange_groups(side: Profile, lines: np.ndarray) -> Iterator[tuple[float, np.ndarray]]:
+def _strange_groups(side: LetterProfile, lines: np.ndarray) -> Iterator[tuple[float, np.ndarray]]:
     """Groups whose common words differ from the rest's, each after its `estrangement`."""
     rest, ordinary = lines & (side.lengths >= LEAST_WORDS), 0
     for _ in range(MOST_GROUPS):
@@ -171,7 +173,7 @@ def _strange_groups(side: Profile, lines: np.ndarray) -> Iterator[tuple[float, n
             yield apart, group
 
 
-def _odd_group(side: Profile, lines: np.ndarray) -> np.ndarray:
+def _odd_group(side: LetterProfile, lines: np.ndarray) -> np.ndarray:
     """Grown from the least typical lines."""
     typicality = side.typicality(side.word_counts(lines))
     long = lines & (side.lengths >= np.median(side.lengths[lines]) / 2)
@@ -201,7 +203,7 @@ def estrangement(first: np.ndarray, second: np.ndarray) -> float:
     return float(min(missed))
 
 
-def _unlikeness(side: Profile, group: np.ndarray, rest: np.ndarray) -> float:
+def _unlikeness(side: LetterProfile, group: np.ndarray, rest: np.ndarray) -> float:
     """From 0 to 1: the chi-squared distance of two texts' commonest words, less that of chance."""
     counts = side.word_counts(group), side.word_counts(rest)
     sizes = [max(each.sum(), 1) for each in counts]
