@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -36,12 +35,13 @@ class AnalysedWords(Analyser):
         return text.rewrite(self.labels.select(self.words.ids(text.vocabulary.words)).compact())
 
 
-class _Segmented(NamedTuple):
+@dataclass
+class _Segmented(Segmenter):
     """Stands for a segmenter that has done its work."""
 
     morphs: list[list[Morph]]
 
-    def segment(self, words: Sequence[str]) -> list[list[Morph]]:
+    def _segment(self, words: list[str]) -> list[list[Morph]]:
         return self.morphs
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from types import FunctionType
-from typing import Any
+from typing import Any, cast
 from uuid import uuid4
 
 import numba
@@ -76,7 +76,7 @@ def _layout(kind: Any) -> object:
     for name, method in vars(named).items():
         if isinstance(method, FunctionType) and not name.startswith("_"):
             _collect_sources(method, methods)
-    return repr(named), getattr(named, "_fields", ()), methods, list(map(_layout, kind))
+    return repr(named), getattr(named, "_fields", ()), methods, list(map(_layout, cast(Any, kind)))
 
 
 def _collect_sources(function: FunctionType, found: dict[str, str]) -> None:
