@@ -11,6 +11,7 @@ from smt_morph.experiment.records import RESULTS
 from smt_morph.experiment.results import Run
 from smt_morph.explain.sentences import explain
 from smt_morph.report.document import Report
+from smt_morph.report.embedding import for_page
 from smt_morph.report.html import exports, render_page
 from smt_morph.report.inspector import (
     MOST_LETTERS,
@@ -18,7 +19,6 @@ from smt_morph.report.inspector import (
     RunInspector,
     SystemInspector,
     direction_id,
-    for_page,
     is_raw,
 )
 from smt_morph.report.layout import Direction, arrow, direction_of, plural

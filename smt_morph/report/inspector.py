@@ -3,23 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import chain, islice, zip_longest
-from typing import Any, NamedTuple
+from itertools import chain, islice
+from typing import NamedTuple
 from unicodedata import bidirectional
 
 import numpy as np
 
 from smt_morph.corpus.text import Corpus
-from smt_morph.decode.translations import Translations
 from smt_morph.experiment.results import Run
-from smt_morph.explain.explanation import Explanation, title_of
-from smt_morph.explain.sentences import explain
-from smt_morph.morphs.trees import Tree, word_trees
-from smt_morph.morphs.units import join_morphs
 from smt_morph.report.blobs import Blobs, Part
-from smt_morph.report.excerpt import excerpt
+from smt_morph.report.embedding import Embedder, ShownText, worth_explaining
 from smt_morph.report.layout import Direction, Grid, arrow
-from smt_morph.report.traces import PAIRED_FILTERS, Traces, guessed_phrases
+from smt_morph.report.traces import Traces, guessed_phrases
 from smt_morph.support.errors import InputError
 from smt_morph.support.progress import log
 from smt_morph.system.translator import Translator
@@ -27,10 +22,7 @@ from smt_morph.system.translator import Translator
 MOST_SENTENCES = 100_000
 """Of all systems together. A larger run shows the start of its test set."""
 MOST_EXCERPT_SENTENCES = 24_000
-MOST_EXPLAINED_SENTENCES = 720
-FREQUENT_WORDS = 3000
-"""Of a language's training text, which get a tree as the test set's words do."""
-SENTENCES_TO_COUNT = 50_000
+MOST_EXPLAINED_SENTENCES = 600
 MOST_LETTERS = 2000
 """Of a sentence that the server is asked about."""
 
@@ -109,7 +101,7 @@ class RunInspector(Inspector):
             if (systems := [name for name, found in grid.systems.items() if direction in found])
         ]
         self._explained = max(1, MOST_EXPLAINED_SENTENCES // (len(places) * len({*self._featured})))
-        self._excerpt_room = MOST_EXCERPT_SENTENCES
+        self._embedder, self._excerpt_room = Embedder(self._blobs), MOST_EXCERPT_SENTENCES
         for grid, direction, systems in places:
             suffix = "" if grid is grids[0] else grid.results.test_set
             self.manifest["directions"].append(
@@ -129,9 +121,12 @@ class RunInspector(Inspector):
 
     def _direction(self, run: Run, direction: Direction, systems: list[str], test: str) -> Part:
         traces = {name: Traces.of_run(run, name, *direction) for name in systems}
-        texts = [run.source(*direction), run.references(*direction)[0]]
-        part = _direction(test, direction, texts)
-        part["source"], part["reference"] = (self._blobs.json(t[: self._shown]) for t in texts)
+        texts = [t[: self._shown] for t in (run.source(*direction), run.references(*direction)[0])]
+        text, part = (
+            ShownText(texts[0], texts[1], is_raw(run, direction)),
+            _direction(test, direction, texts),
+        )
+        part["source"], part["reference"] = map(self._blobs.json, texts)
         described = {
             name: {
                 "name": name,
@@ -156,9 +151,9 @@ class RunInspector(Inspector):
                     # Models are large, so a run is often passed on without them.
                     log.warning("%s; the report leaves out its phrase scores and trees", error)
                     continue
-                rows = self._worth_explaining(featured[0], featured[-1])
-                raw = is_raw(run, direction)
-                described[name] |= self._from_model(system, own.translations, texts, rows, raw)
+                self._excerpt_room -= len(text.source)
+                rows = worth_explaining(featured[0], featured[-1], self._shown, self._explained)
+                described[name] |= self._embedder.part(name, system, own, text, rows)
         return part | {"systems": list(described.values())}
 
     def _output(self, traces: Traces) -> Part:
@@ -190,58 +185,10 @@ class RunInspector(Inspector):
     def _start(self, text: Corpus) -> Corpus:
         return text.select(np.arange(min(len(text), self._shown)))
 
-    def _worth_explaining(self, system: Traces, baseline: Traces) -> list[int]:
-        """The first sentences under each filter."""
-        lists = (system.select(only, baseline).tolist() for only in PAIRED_FILTERS)
-        rows = dict.fromkeys(chain.from_iterable(zip_longest(*lists, fillvalue=self._shown)))
-        return sorted(islice((row for row in rows if row < self._shown), self._explained))
-
-    def _from_model(
-        self,
-        system: Translator,
-        found: Translations,
-        texts: list[list[str]],
-        rows: list[int],
-        raw: bool,
-    ) -> Part:
-        offsets = found.trace.offsets[: self._shown + 1]
-        self._excerpt_room -= len(offsets) - 1
-        lines, references = ([text[row] for row in rows] for text in texts)
-        explanations = self._blobs.json(
-            [_trimmed(for_page(e)) for e in explain(system, lines, references, not raw)]
-        )
-        trees = (_trees(system, side, text[: self._shown], raw) for side, text in enumerate(texts))
-        return {
-            "excerpt": excerpt(system.model, found, offsets[-1], self._blobs),
-            "explained": {"sentences": rows, "explanations": explanations},
-            "trees": [self._blobs.json(own) if own else None for own in trees],
-        }
-
-
-def _trees(system: Translator, side: int, lines: list[str], raw: bool) -> list[Tree]:
-    """Of the words of these lines, and the most frequent words of that side's training text."""
-    if not (segmenter := (system.source_segmenter, system.target_segmenter)[side]):
-        return []
-    prepare = (system.source, system.target)[side].prepare if raw else str.split
-    words = {word for line in lines for word in prepare(line)}
-    if evidence := system.model.table.evidence:
-        text = (evidence.bitext.source, evidence.bitext.target)[side]
-        text = text.select(np.arange(min(len(text), SENTENCES_TO_COUNT)))
-        if (system.model.source_morphs, system.model.target_morphs)[side]:
-            text = join_morphs(text)
-        frequent = np.argsort(-text.counts(), kind="stable")[:FREQUENT_WORDS]
-        words.update(map(text.vocabulary.words.__getitem__, frequent.tolist()))
-    return word_trees(segmenter, sorted(words))
-
 
 def is_raw(run: Run, direction: Direction) -> bool:
     text = run.results.text(*direction)
     return bool(text and text.raw)
-
-
-def for_page(explanation: Explanation) -> Part:
-    figures = explanation.as_json()
-    return figures | {"titles": {name: title_of(name) for name in figures["contributions"]}}
 
 
 def direction_id(direction: Direction, test: str) -> str:
@@ -261,16 +208,3 @@ def _writing_direction(lines: Iterable[str]) -> str:
     """That of most letters, whatever the language is called."""
     kinds = Counter(map(bidirectional, islice(chain.from_iterable(lines), 20_000)))
     return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
-
-
-def _trimmed(value: Any) -> Any:
-    """Explanations without the digits and figures that the page does not show."""
-    if isinstance(value, list):
-        return list(map(_trimmed, value))
-    if isinstance(value, dict):
-        if decisive := value.get("decided_by"):
-            value = value | {"differences": {decisive: value["differences"][decisive]}}
-        return {
-            key: _trimmed(part) for key, part in value.items() if key not in ("scores", "columns")
-        }
-    return round(value, 3) if isinstance(value, float) else value

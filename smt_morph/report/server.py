@@ -3,6 +3,7 @@
 import json
 import socket
 from collections.abc import Awaitable, Callable
+from textwrap import shorten
 
 import uvicorn
 from anyio import CapacityLimiter, to_thread
@@ -40,7 +41,7 @@ def web_app(answers: Answers) -> Starlette:
                     answers.kinds[kind], question, limiter=one_at_a_time
                 )
             except InputError as error:
-                raise HTTPException(400, str(error)) from None
+                raise HTTPException(400, shorten(str(error), 200, placeholder=" …")) from None
             return JSONResponse(found)
 
         return answer

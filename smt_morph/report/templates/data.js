@@ -11,10 +11,13 @@ const parsed = new Promise((resolve) => {
 
 async function inflate({ blob, type }) {
   if (!byId(`blob-${blob}`)?.nextSibling) await parsed;
-  const letters = atob(byId(`blob-${blob}`).textContent);
+  const letters = atob(byId(`blob-${blob}`).content.textContent);
   const bytes = new Uint8Array(letters.length).map((_, place) => letters.charCodeAt(place));
   const content = new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
-  return type === "json" ? content.json() : new ARRAYS[type](await content.arrayBuffer());
+  if (type === "json") return content.json();
+  const [planes, width] = [new Uint8Array(await content.arrayBuffer()), ARRAYS[type].BYTES_PER_ELEMENT];
+  const count = planes.length / width;
+  return new ARRAYS[type](planes.map((_, place) => planes[(place % width) * count + Math.floor(place / width)]).buffer);
 }
 
 function remembered(compute) {

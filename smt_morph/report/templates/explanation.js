@@ -1,4 +1,4 @@
-// The views of an explanation, which is the object that `phrases explain --json` prints.
+// The views of an explanation: a part of what `phrases explain --json` prints.
 
 const SMALLEST_SHARE = 0.005;
 const GUESSERS = {

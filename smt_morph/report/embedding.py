@@ -1,0 +1,117 @@
+"""What the single file carries of a system itself: a table's excerpt, explanations and trees."""
+
+from itertools import chain, islice, zip_longest
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from smt_morph.explain.explanation import ExplainedPhrase, Explanation, Shares, title_of
+from smt_morph.explain.sentences import explain
+from smt_morph.morphs.trees import word_trees
+from smt_morph.morphs.units import join_morphs
+from smt_morph.report.blobs import Blobs, Part
+from smt_morph.report.excerpt import excerpt
+from smt_morph.report.traces import PAIRED_FILTERS, Traces
+from smt_morph.system.translator import Translator
+
+FREQUENT_WORDS = 3000
+"""Of a language's training text, which get a tree as the test set's words do."""
+SENTENCES_TO_COUNT = 50_000
+MOST_RIVALS = 5
+
+
+class ShownText(NamedTuple):
+    """The part of a test set that the page holds."""
+
+    source: list[str]
+    reference: list[str]
+    raw: bool
+
+
+class Embedder:
+    def __init__(self, blobs: Blobs) -> None:
+        self._blobs = blobs
+        self._trees: dict[tuple[str, ...], Part] = {}
+
+    def part(
+        self, name: str, system: Translator, traces: Traces, text: ShownText, rows: list[int]
+    ) -> Part:
+        """`rows` are the sentences to explain."""
+        found = traces.translations
+        assert found
+        lines, references = ([side[row] for row in rows] for side in text[:2])
+        explanations = list(map(for_page, explain(system, lines, references, not text.raw)))
+        shown_phrases = found.trace.offsets[len(text.source)]
+        return {
+            "excerpt": excerpt(system.model, found, shown_phrases, self._blobs),
+            "explained": {"sentences": rows, "explanations": self._blobs.json(explanations)},
+            "trees": [self._word_trees(name, system, side, text) for side in (0, 1)],
+        }
+
+    def _word_trees(self, name: str, system: Translator, side: int, text: ShownText) -> Part | None:
+        """A system's directions share a language's segmenter where they share its text."""
+        if not (segmenter := (system.source_segmenter, system.target_segmenter)[side]):
+            return None
+        preparation, lines = (system.source, system.target)[side], text[:2][side]
+        if (key := (name, preparation.language, *lines)) not in self._trees:
+            words = {*preparation.read(lines, not text.raw).words.vocabulary.words}
+            words.update(_frequent_words(system, side))
+            self._trees[key] = self._blobs.json(word_trees(segmenter, sorted(words)))
+        return self._trees[key]
+
+
+def _frequent_words(system: Translator, side: int) -> list[str]:
+    if not (evidence := system.model.table.evidence):
+        return []
+    text = (evidence.bitext.source, evidence.bitext.target)[side]
+    text = text.select(np.arange(min(len(text), SENTENCES_TO_COUNT)))
+    if (system.model.source_morphs, system.model.target_morphs)[side]:
+        text = join_morphs(text)
+    frequent = np.argsort(-text.counts(), kind="stable")[:FREQUENT_WORDS]
+    return list(map(text.vocabulary.words.__getitem__, frequent.tolist()))
+
+
+def worth_explaining(system: Traces, baseline: Traces, shown: int, count: int) -> list[int]:
+    """The first sentences under each filter, among the first `shown`."""
+    lists = (system.select(only, baseline).tolist() for only in PAIRED_FILTERS)
+    rows = dict.fromkeys(chain.from_iterable(zip_longest(*lists, fillvalue=shown)))
+    return sorted(islice((row for row in rows if row < shown), count))
+
+
+def for_page(explanation: Explanation) -> Part:
+    """The part of `explain --json` that the page shows, with the features' titles."""
+    verdict = explanation.reference
+    return {
+        "translation": explanation.translation,
+        "score": explanation.score,
+        "contributions": _rounded(explanation.contributions),
+        "titles": {name: title_of(name) for name in explanation.contributions},
+        "phrases": list(map(_phrase, explanation.phrases)),
+        "reference": verdict
+        and vars(verdict)
+        | {
+            "differences": _rounded(verdict.differences),
+            "phrases": list(map(_box, verdict.phrases)),
+        },
+    }
+
+
+def _box(phrase: ExplainedPhrase) -> dict[str, Any]:
+    return {key: getattr(phrase, key) for key in ("start", "source", "target", "kind")}
+
+
+def _phrase(phrase: ExplainedPhrase) -> dict[str, Any]:
+    rivals = [
+        vars(rival)
+        | {
+            "margin": round(rival.margin, 2),
+            "differences": {rival.decided_by: round(rival.differences[rival.decided_by], 2)},
+        }
+        for rival in phrase.rivals[:MOST_RIVALS]
+    ]
+    shares = _rounded(phrase.contributions)
+    return _box(phrase) | {"contributions": shares, "origins": phrase.origins, "rivals": rivals}
+
+
+def _rounded(shares: Shares) -> Shares:
+    return {feature: round(share, 3) for feature, share in shares.items()}
