@@ -16,6 +16,7 @@ from smt_morph.system.translator import Translator
 
 FREQUENT_WORDS = 3000
 """Of a language's training text, which get a tree as the test set's words do."""
+LONGEST_START = 30
 SENTENCES_TO_COUNT = 50_000
 MOST_RIVALS = 5
 
@@ -55,20 +56,24 @@ class Embedder:
         preparation, lines = (system.source, system.target)[side], text[:2][side]
         if (key := (name, preparation.language, *lines)) not in self._trees:
             words = {*preparation.read(lines, not text.raw).words.vocabulary.words}
-            words.update(_frequent_words(system, side))
+            words.update(_training_words(system, side, words))
             self._trees[key] = self._blobs.json(word_trees(segmenter, sorted(words)))
         return self._trees[key]
 
 
-def _frequent_words(system: Translator, side: int) -> list[str]:
+def _training_words(system: Translator, side: int, tested: set[str]) -> list[str]:
+    """The most frequent ones, and those that a word of the test set starts with."""
     if not (evidence := system.model.table.evidence):
         return []
     text = (evidence.bitext.source, evidence.bitext.target)[side]
     text = text.select(np.arange(min(len(text), SENTENCES_TO_COUNT)))
     if (system.model.source_morphs, system.model.target_morphs)[side]:
         text = join_morphs(text)
-    frequent = np.argsort(-text.counts(), kind="stable")[:FREQUENT_WORDS]
-    return list(map(text.vocabulary.words.__getitem__, frequent.tolist()))
+    starts = {word[:end] for word in tested for end in range(1, min(len(word), LONGEST_START))}
+    words = enumerate(
+        map(text.vocabulary.words.__getitem__, np.argsort(-text.counts(), kind="stable").tolist())
+    )
+    return [word for rank, word in words if rank < FREQUENT_WORDS or word in starts]
 
 
 def worth_explaining(system: Traces, baseline: Traces, shown: int, count: int) -> list[int]:

@@ -241,7 +241,7 @@ def test_a_training_example_has_its_alignment_grid(page, morph):
 
 
 def test_a_tree_is_of_the_chosen_directions_segmenter_and_the_word_typed(page, small_run):
-    assert texts(page, "#tree-language option") == ["sv, morph", "fi, morph"]
+    assert texts(page, "#tree-language option") == ["sv or fi, morph", "sv, morph", "fi, morph"]
     word = max(small_run.references("sv", "fi")[0][30].split(), key=len)
     type_in(page, "tree-word", word.title())
     assert page.inner_text("#tree .node > .morph") == f"{word}STM"
@@ -251,8 +251,7 @@ def test_a_tree_is_of_the_chosen_directions_segmenter_and_the_word_typed(page, s
     assert not page.locator("#tree .node").count()
     assert f"no tree of “{word[:3]}”" in page.inner_text("#tree")
     choose(page, direction="fi-sv")
-    assert page.input_value("#tree-language") == "source:morph"
-    assert texts(page, "#tree-language option")[0] == "fi, morph"
+    assert texts(page, "#tree-language option")[0] == "fi or sv, morph"
 
 
 def test_what_cannot_match_says_why(page):

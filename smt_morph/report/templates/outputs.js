@@ -2,12 +2,18 @@
 // The address names the open panel as QUESTION:OUTPUT, where a number asks about that phrase.
 
 const MOST_RIVALS = 6;
+const PANEL_SHOWN = 240;
 const outputLists = [];
 
 // `explain` fetches the explanation, if there is one; `wanted` names the translation that it is held against.
 function outputView(output) {
   const { key, system, score, translation, phrases, explain, wanted } = output;
-  const toggle = (question) => go({ open: chosen("open") === `${question}:${key}` ? "" : `${question}:${key}` });
+  async function toggle(question) {
+    await go({ open: chosen("open") === `${question}:${key}` ? "" : `${question}:${key}` });
+    // Just far enough to show the start of the panel, and never past what was clicked.
+    const [panel, asked] = [byId("panel"), boxes.querySelector(".chosen") ?? boxes].map((part) => part?.getBoundingClientRect());
+    if (panel) scrollBy(0, Math.max(0, Math.min(panel.top + PANEL_SHOWN - innerHeight, asked.top - 10)));
+  }
   const button = (question, text) => element("button", { type: "button", className: "question", value: question, ariaExpanded: "false", onclick: () => toggle(question) }, text);
   const boxes = diagram(system, phrases, (place) => toggle(place + 1));
   const questions = explain && phrases.length ? [button("why", "Why this?"), wanted ? button("not", `Why not ${wanted}?`) : ""] : [];

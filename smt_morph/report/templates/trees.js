@@ -17,7 +17,13 @@ function segmenters() {
 }
 
 const segmenterName = ({ side, system }) => `${side.lang}, ${system.name}`;
-lists.segmenter = () => [segmenters().map((segmenter) => [segmenter.id, segmenterName(segmenter)])];
+// The single file knows each language's words, so it can tell which language a word is of.
+const eitherSide = () => segmenters().filter(({ system }, _, [first]) => system === first.system);
+lists.segmenter = () => {
+  const both = manifest.served ? [] : eitherSide();
+  const either = both.length > 1 ? [["", `${both.map(({ side }) => side.lang).join(" or ")}, ${both[0].system.name}`]] : [];
+  return [[...either, ...segmenters().map((segmenter) => [segmenter.id, segmenterName(segmenter)])]];
+};
 
 function drawnTree(tree, segmenter) {
   const morphs = morphsOf(tree).map(([text, category], place, all) => `${text}/${category}${place + 1 < all.length ? "+" : ""}`);
@@ -26,12 +32,10 @@ function drawnTree(tree, segmenter) {
 }
 
 async function treeOf(word) {
-  const own = segmenters().find((segmenter) => segmenter.id === chosen("segmenter"));
-  if (!own) return [element("p", "reason", `This page has no segmenter for ${chosenDirection().name}.`)];
-  // Unless the reader has chosen a language, a word of either is found.
-  const others = state.has("segmenter") ? [] : segmenters().filter(({ system, id }) => system === own.system && id !== own.id);
+  const asked = chosen("segmenter") ? segmenters().filter(({ id }) => id === chosen("segmenter")) : eitherSide();
+  if (!asked.length) return [element("p", "reason", `This page has no segmenter for ${chosenDirection().name}.`)];
   const suggestions = [];
-  for (const segmenter of [own, ...others]) {
+  for (const segmenter of asked) {
     const { tree, similar = [] } = await knowledge.tree(segmenter.system, segmenter.target, word);
     if (tree) return drawnTree(tree, segmenter);
     suggestions.push(...similar);
