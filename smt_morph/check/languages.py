@@ -23,7 +23,7 @@ LEAST_A_LINE = 3.0
 """A line belongs to the smaller group if it has this, and `LEAST_A_WORD` for each word."""
 COPIED = 0.85
 """A line is a copy if its partner has this share of its words."""
-MOST_GROUPS, PATIENCE = 8, 2
+MOST_GROUPS, PATIENCE = 8, 3
 """Groups of odd lines are tried until so many in a row use the same words as the rest."""
 LEAST_LINES = 10
 SEED_SHARE = 0.03
@@ -36,8 +36,6 @@ MOST_RELATED = 0.3
 """A larger share of lines in a related language is what the corpus is made of."""
 SAME_KIND, SIMILAR_KIND = 0.025, 0.15
 """The most unlikeness of its translations, for a related group and for an unrelated one."""
-LINES_OF_DOUBT = 2.5
-"""A few neighbouring lines share a topic, so a group is allowed this much more over its size."""
 _NO_WORD = regex.compile(r"^\P{L}*$|[\d/@_=<>{}]|\w\.\w")
 
 
@@ -151,7 +149,8 @@ def _with_third_languages(
         allowed = SAME_KIND if apart < UNRELATED else SIMILAR_KIND
         unlikeness = _unlikeness(sides[1 - k], group & native, ~group & native)
         minor = apart >= UNRELATED or group.mean() <= MOST_RELATED
-        if minor and unlikeness < allowed + LINES_OF_DOUBT / group.sum():
+        doubt = (1.5 + 2 * np.mean(group[1:][group[:-1]])) / group.sum()  # neighbours share a topic
+        if minor and unlikeness < allowed + doubt:
             counts = side.word_counts(group), side.word_counts(~group & native)
             foreign[k] |= side.prefers(*counts, 0)
     return foreign
@@ -160,25 +159,43 @@ def _with_third_languages(
 def _strange_groups(side: LetterProfile, lines: np.ndarray) -> Iterator[tuple[float, np.ndarray]]:
     """Groups whose common words differ from the rest's, each after its `estrangement`."""
     rest, ordinary = lines & (side.lengths >= LEAST_WORDS), 0
-    for _ in range(MOST_GROUPS):
+    for attempt in range(MOST_GROUPS):
         if rest.sum() < 3 * LEAST_LINES or ordinary == PATIENCE:
             return
-        group = _odd_group(side, rest)
+        # A large group is typical by its own weight, and a small one has no common words.
+        oddness = (
+            -side.typicality(side.word_counts(rest)) if attempt % 2 else _main_axis(side, rest)
+        )
+        group = _grown(side, rest, oddness)
+        if 2 * group.sum() > rest.sum():
+            group = rest & ~group
         rest &= ~group
-        if not LEAST_LINES <= group.sum() <= rest.sum():
-            return
-        apart = estrangement(side.word_counts(group), side.word_counts(rest))
+        usable = group.sum() >= LEAST_LINES
+        apart = estrangement(side.word_counts(group), side.word_counts(rest)) if usable else 0
         ordinary = 0 if apart >= RELATED else ordinary + 1
         if not ordinary:
             yield apart, group
 
 
-def _odd_group(side: LetterProfile, lines: np.ndarray) -> np.ndarray:
-    """Grown from the least typical lines."""
-    typicality = side.typicality(side.word_counts(lines))
+def _main_axis(side: LetterProfile, lines: np.ndarray) -> np.ndarray:
+    """Each line's place on the first axis of a correspondence analysis of the commonest words.
+    The smaller group is at the high end."""
+    counts = side.word_counts(lines)
+    common = np.argsort(-counts, kind="stable")[: min(100, np.count_nonzero(counts))]
+    bags, scales = side.words[:, common], 1 / np.sqrt(counts[common])
+    sizes = np.maximum(bags.sum(axis=1), 1)
+    meetings = (bags.T @ bags.multiply((lines / sizes)[:, None])).toarray()
+    by_chance = np.outer(counts[common], counts[common]) / counts[common].sum()
+    axes = np.linalg.eigh((meetings - by_chance) * np.outer(scales, scales))[1]
+    places = bags @ (axes[:, -1] * scales) / np.sqrt(sizes)
+    return places * np.sign(np.sum(places[lines] ** 3))
+
+
+def _grown(side: LetterProfile, lines: np.ndarray, oddness: np.ndarray) -> np.ndarray:
+    """The group that grows from the oddest of these lines."""
     long = lines & (side.lengths >= np.median(side.lengths[lines]) / 2)
     share = max(SEED_SHARE, 2 * LEAST_LINES / long.sum())
-    group = long & (typicality <= np.quantile(typicality[long], min(share, 0.5)))
+    group = long & (oddness >= np.quantile(oddness[long], 1 - min(share, 0.5)))
     margin = np.maximum(LEAST_A_LINE, GROWTH * side.lengths)
     halves = np.arange(len(lines)) % 2 == 0
     for _ in range(8):
@@ -212,6 +229,6 @@ def _unlikeness(side: LetterProfile, group: np.ndarray, rest: np.ndarray) -> flo
         : min(100, np.count_nonzero(first + second))
     ]
     both = first[common] + second[common]
-    chance = len(common) * (1 / sizes[0] + 1 / sizes[1]) / 2
+    chance = np.minimum((1 / sizes[0] + 1 / sizes[1]) / 2, 2 * second[common]).sum()
     distance = np.sum((first[common] - second[common]) ** 2 / both)
     return float((distance - chance) / max(both.sum(), 1e-9))
