@@ -11,7 +11,7 @@ from math import log
 import numpy as np
 
 from smt_morph.align.links import Alignment
-from smt_morph.aware.guesses import Alphabet, Guess, Parts, WordDecoder, traced_parts
+from smt_morph.aware.guesses import Guess, Parts, WordDecoder, WordMarks, traced_parts
 from smt_morph.aware.parts import linked_pairs
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
@@ -91,7 +91,7 @@ def _cognates(words: Bitext, links: Alignment) -> list[tuple[str, str]]:
     """Each source word with the most similar of the words that it is linked to, if any is."""
     from rapidfuzz.distance import Levenshtein
 
-    spelt = [Alphabet.of(text.vocabulary).spells for text in (words.source, words.target)]
+    spelt = [WordMarks.of(text.vocabulary).spells for text in (words.source, words.target)]
     best: dict[str, tuple[float, str]] = {}
     for source, target, count in linked_pairs(words, links):
         similarity = Levenshtein.normalized_similarity(source, target)

@@ -33,7 +33,7 @@ class Guess(NamedTuple):
     """In this kind of guess for this word. By default, the best guess's score for each letter."""
 
 
-class Guesser(Protocol):
+class WordGuesser(Protocol):
     def translate(self, words: Sequence[str], jobs: int | None = None) -> list[Guess]:
         """Some translations of distinct spelt words, word by word and best first."""
 
@@ -41,12 +41,12 @@ class Guesser(Protocol):
         """How `translate` makes this guess. Nothing, if it does not."""
 
 
-class Alphabet(NamedTuple):
+class WordMarks(NamedTuple):
     marks: str
     """What words hold beside letters, such as hyphens, apostrophes and combining accents."""
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary) -> "Alphabet":
+    def of(cls, vocabulary: Vocabulary) -> "WordMarks":
         mixed = (set(word) for word in vocabulary.words if not word.isalpha())
         words = (held for held in mixed if any(map(str.isalpha, held)))
         counts = Counter(mark for held in words for mark in held if not mark.isalnum())

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smt_morph.align.links import Alignment
-from smt_morph.aware.guesses import Alphabet, Guess, Parts
+from smt_morph.aware.guesses import Guess, Parts, WordMarks
 from smt_morph.aware.parts import linked_pairs
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Vocabulary
@@ -90,7 +90,7 @@ class Loans:
 
 def learn_loans(words: Bitext, links: Alignment) -> Loans:
     families, family_of = Vocabulary.numbering(list(map(_family, words.source.vocabulary.words)))
-    borrowed, alphabet = np.zeros(len(families) + 1), Alphabet.of(words.target.vocabulary)
+    borrowed, alphabet = np.zeros(len(families) + 1), WordMarks.of(words.target.vocabulary)
     found: dict[str, Counter[Affixes]] = defaultdict(Counter)
     for source, target, count in linked_pairs(words, links):
         start = target.find(source[: max(SHORTEST_STEM, len(source) - MOST_CUT)])

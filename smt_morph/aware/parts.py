@@ -8,7 +8,7 @@ import numpy as np
 from smt_morph.align.aligner import align
 from smt_morph.align.links import Alignment
 from smt_morph.aware.analyses import AnalysedWords
-from smt_morph.aware.guesses import Alphabet, Guess, Parts, WordDecoder, traced_parts
+from smt_morph.aware.guesses import Guess, Parts, WordDecoder, WordMarks, traced_parts
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.model import COPIED, Model
@@ -99,7 +99,7 @@ def linked_words(words: Bitext, links: Alignment) -> Bitext:
     once each, they show how words are formed better than the text, which frequent words fill."""
     source, target = linked_sides(words, links)
     partners, vocabulary = np.diff(source.first_link), words.source.vocabulary
-    spelt = np.fromiter(map(Alphabet.of(vocabulary).spells, vocabulary.words), np.bool_)
+    spelt = np.fromiter(map(WordMarks.of(vocabulary).spells, vocabulary.words), np.bool_)
     linked = np.flatnonzero((partners > 0) & spelt[source.tokens])
     start = source.partner[source.first_link[linked]]
     end = source.partner[source.first_link[linked + 1] - 1] + 1

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.aware.guesses import Alphabet, Guess, Guesser, Parts
+from smt_morph.aware.guesses import Guess, Parts, WordGuesser, WordMarks
 from smt_morph.aware.overlap import LETTERS_A_UNIT, LetterOverlap
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.model import UNCHANGED, Model
@@ -61,7 +61,7 @@ class RareWords:
     """Of the table's source words. One more, a zero, stands last for unseen words."""
     most: int
     """The highest count that is rare."""
-    guessers: dict[str, Guesser]
+    guessers: dict[str, WordGuesser]
     marks: str = "-"
     """Those of the source's alphabet."""
     reach: dict[str, int] = field(default_factory=dict)
@@ -71,7 +71,7 @@ class RareWords:
     def phrases(self, sentences: Corpus, model: Model, jobs: int | None) -> PhraseTable | None:
         """A supplement to the model's table for these sentences."""
         table = model.table
-        words = list(filter(Alphabet(self.marks).spells, sentences.compact().vocabulary.words))
+        words = list(filter(WordMarks(self.marks).spells, sentences.compact().vocabulary.words))
         counts = dict(zip(words, self.counts[table.source_vocabulary.ids(words)].tolist()))
         rare = {w for w in words if counts[w] <= self.most or not len(find_entries(table, [w]))}
         found: dict[tuple[str, str], Scores] = defaultdict(dict)
@@ -112,12 +112,12 @@ class RareWords:
 def rare_words(
     words: Corpus,
     most: int,
-    guessers: dict[str, Guesser | None],
+    guessers: dict[str, WordGuesser | None],
     reach: dict[str, int],
     overlap: LetterOverlap | None,
 ) -> RareWords:
     present = {name: guesser for name, guesser in guessers.items() if guesser}
-    marks = Alphabet.of(words.vocabulary).marks
+    marks = WordMarks.of(words.vocabulary).marks
     return RareWords(np.append(words.counts(), 0), most, present, marks, reach, overlap)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from smt_morph.align.links import Alignment
 from smt_morph.aware.cognates import train_letters
-from smt_morph.aware.guesses import Alphabet, Guess
+from smt_morph.aware.guesses import Guess, WordMarks
 from smt_morph.aware.neighbours import find_neighbours
 from smt_morph.aware.parts import linked_words, train_parts
 from smt_morph.aware.rare import rare_scores, rare_words
@@ -109,7 +109,7 @@ def test_the_nearest_neighbour_comes_first_and_a_far_one_not_at_all():
 
 def test_marks_that_recur_in_words_are_letters_and_codes_are_never_spelt():
     text = Corpus.from_lines(["m+xari ne+ +ki ẹ̀wà ọ̀rẹ́ ẹ̀ a/b 5+5 , 3:e"])
-    spells = Alphabet.of(text.vocabulary).spells
+    spells = WordMarks.of(text.vocabulary).spells
     assert all(map(spells, ["k+ye", "ẹ̀ka", "e-post"]))
     assert not any(map(spells, ["+", "5+5", "c/d", "a5", ","]))
 
