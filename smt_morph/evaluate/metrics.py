@@ -9,9 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smt_morph.corpus.text import Corpus
-from smt_morph.evaluate import bleu as _bleu
-from smt_morph.evaluate.bleu import LENGTH, REFERENCE_LENGTH, bleu, bleu_signature
+from smt_morph.evaluate.bleu import LENGTH, REFERENCE_LENGTH, bleu, bleu_signature, bleu_statistics
 from smt_morph.evaluate.chrf import (
     WORD_ORDER,
     chrf,
@@ -63,7 +61,7 @@ class Metric(NamedTuple):
 METRICS = {
     "bleu": Metric(
         "BLEU",
-        _bleu.bleu_statistics,
+        bleu_statistics,
         bleu,
         bleu_signature,
         joins_references=True,
@@ -102,10 +100,3 @@ def length_ratios(statistics: Statistics) -> dict[str, float]:
         "letters": float(ratio(letters[0], letters[1])),
         "words": float(ratio(words[LENGTH], words[REFERENCE_LENGTH])),
     }
-
-
-def bleu_statistics(
-    hypotheses: Corpus, references: Corpus, rows: np.ndarray | None = None, jobs: int | None = None
-) -> np.ndarray:
-    rows = np.arange(len(references)) if rows is None else rows
-    return METRICS["bleu"].measure(Pairing(hypotheses, (references,), rows, jobs=jobs))
