@@ -24,7 +24,7 @@ from sacremoses import MosesDetokenizer, MosesDetruecaser, MosesTokenizer, Moses
 from smt_morph import read_lines, train
 from smt_morph.cli.options import command_group
 from smt_morph.corpus.text import Vocabulary
-from smt_morph.text.document import Document, Origins
+from smt_morph.text.document import Document, Provenance
 from smt_morph.text.learning import learn_preparation
 from smt_morph.text.preparation import Preparation
 from smt_morph.text.writing import write_document
@@ -147,8 +147,8 @@ def restored(side: Preparation, document: Document) -> list[str]:
     """As after a system that has translated each word as itself."""
     places = np.arange(len(document.gaps))
     words = replace(document.words, vocabulary=Vocabulary(document.words.vocabulary.spelling))
-    origins = Origins.of(document, words, places, places + 1, places < 0)
-    return write_document(words, origins, places >= 0, side, side)
+    provenance = Provenance.of(document, words, places, places + 1, places < 0)
+    return write_document(words, provenance, places >= 0, side, side)
 
 
 class Sacremoses:

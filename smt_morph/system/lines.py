@@ -13,7 +13,7 @@ from smt_morph.decode.translations import Trace, Translations
 from smt_morph.morphs.labels import parse_label, word_labels
 from smt_morph.support.ragged import offsets_of, row_of_items, take_rows
 from smt_morph.support.storage import stored
-from smt_morph.text.document import Document, Origins, with_tokens
+from smt_morph.text.document import Document, Provenance, with_tokens
 from smt_morph.text.preparation import Preparation
 from smt_morph.text.writing import write_document
 
@@ -42,12 +42,12 @@ def written(
     by_line = _by_line(translations, document)
     if document.tokenized:
         return TranslatedLines(list(by_line.words.lines()), by_line)
-    origins, translated = _origins(document, translations)
-    lines = write_document(translations.words, origins, translated, source, target)
+    provenance, translated = _provenance(document, translations)
+    lines = write_document(translations.words, provenance, translated, source, target)
     return TranslatedLines(lines, by_line)
 
 
-def _origins(document: Document, translations: Translations) -> tuple[Origins, np.ndarray]:
+def _provenance(document: Document, translations: Translations) -> tuple[Provenance, np.ndarray]:
     """Where each word of the output is from, and whether each source word was translated."""
     units, trace, words = translations.source, translations.trace, translations.words
     sentence = row_of_items(trace.offsets)
@@ -63,7 +63,7 @@ def _origins(document: Document, translations: Translations) -> tuple[Origins, n
     steps = np.zeros(len(document.gaps) + 1, np.int64)
     np.add.at(steps, first[~trace.copied], 1)
     np.add.at(steps, last[~trace.copied] + 1, -1)
-    return Origins.of(document, words, start, end, copied), np.cumsum(steps)[:-1] > 0
+    return Provenance.of(document, words, start, end, copied), np.cumsum(steps)[:-1] > 0
 
 
 def _by_line(translations: Translations, document: Document) -> Translations:

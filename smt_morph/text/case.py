@@ -19,8 +19,8 @@ from smt_morph.text.capitals import (
     Positions,
     is_capitalised,
 )
-from smt_morph.text.document import Origins
-from smt_morph.text.recasing import recase
+from smt_morph.text.document import Provenance
+from smt_morph.text.recasing import SHARED_LETTERS, recase
 
 
 class Caser(Protocol):
@@ -31,7 +31,7 @@ class Caser(Protocol):
     def prepared(self, words: list[str], positions: list[int]) -> list[str]:
         """Each of `words`, which stand in these positions, in the case that the system has it."""
 
-    def restore(self, words: Corpus, origins: Origins | None, source: "Caser") -> Corpus:
+    def restore(self, words: Corpus, provenance: Provenance | None, source: "Caser") -> Corpus:
         """The same tokens in the case of ordinary text."""
 
 
@@ -69,7 +69,7 @@ class Truecaser:
                 plain = mode != "keep" and (position == SHOUTED or is_capitalised(word))
                 forms.setdefault(key, [key if plain else word])
         capitals = sum(word != word.lower() for word in words)
-        few = mode == "keep" and capitals < 0.01 * len(words)
+        few = capitals < 0.01 * len(words)
 
         def listed(groups: dict[str, list[str]]) -> Vocabulary:
             kept = (group for key, group in groups.items() if not few or group != [key])
@@ -107,20 +107,27 @@ class Truecaser:
             return self._usual[key]
         if word.isupper() and len(word) > 3 and word in self._by_capitals:
             return self._by_capitals[word]
-        by_position = position == SHOUTED or position == OPENING and is_capitalised(word)
-        return key if self.few_capitals or by_position else word
+        # An unknown first word is taken for a name, unless it starts as some ordinary word does.
+        known = len(key) < 3 or key[:SHARED_LETTERS] in self._ordinary_starts
+        ordinary = position == OPENING and known
+        plain = self.few_capitals or position == SHOUTED or ordinary and is_capitalised(word)
+        return key if plain else word
 
     def usual_form(self, word: str) -> str:
         """A lowercased word as it is most often written."""
         return self._usual.get(word, word)
 
-    def restore(self, words: Corpus, origins: Origins | None, source: Caser) -> Corpus:
+    def restore(self, words: Corpus, provenance: Provenance | None, source: Caser) -> Corpus:
         theirs = source if isinstance(source, Truecaser) else Truecaser(few_capitals=True)
-        return recase(words, origins, theirs, self)
+        return recase(words, provenance, theirs, self)
 
     @cached_property
     def _usual(self) -> dict[str, str]:
         return _first_by(self.alphabet.lower, self.forms.words)
+
+    @cached_property
+    def _ordinary_starts(self) -> set[str]:
+        return {word[:SHARED_LETTERS] for word in self.forms.words if word.islower()}
 
     @cached_property
     def _usual_opening(self) -> dict[str, str]:

@@ -128,7 +128,7 @@ def with_tokens(text: Corpus, places: np.ndarray, tokens: Sequence[str], ids: np
     return Corpus(Vocabulary.of([*text.vocabulary.words, *tokens]), changed, text.offsets)
 
 
-class Origins(NamedTuple):
+class Provenance(NamedTuple):
     """For each word of a translation, where in the source document it is from."""
 
     source: Document
@@ -142,7 +142,7 @@ class Origins(NamedTuple):
     @classmethod
     def of(
         cls, source: Document, words: Corpus, start: np.ndarray, end: np.ndarray, copied: np.ndarray
-    ) -> "Origins":
+    ) -> "Provenance":
         """Each of `words` was made from the source tokens from `start` to `end`."""
         count, size = len(words.tokens), len(source.words.tokens)
         opens = np.append(np.flatnonzero(np.diff(start, prepend=-1)), count)

@@ -10,7 +10,7 @@ from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.corpus.tokenize import HANGUL, tokenize_chunks
 from smt_morph.support.storage import stored
 from smt_morph.text.case import Caser
-from smt_morph.text.document import Origins
+from smt_morph.text.document import Provenance
 from smt_morph.text.languages import short_code
 from smt_morph.text.spacing import Spacer
 from smt_morph.text.tokens import SPLIT_HYPHEN, WHOLE
@@ -71,7 +71,7 @@ class MosesSpacing:
     language: str
 
     def join(
-        self, text: Corpus, origins: Origins | None, source: Spacer, fixed: dict[int, int]
+        self, text: Corpus, provenance: Provenance | None, source: Spacer, fixed: dict[int, int]
     ) -> list[str]:
         return [self._detokenized(" ".join(tokens)) for tokens in text.sentences()]
 
@@ -100,10 +100,10 @@ class SourceCapitals:
     def prepared(self, words: list[str], positions: list[int]) -> list[str]:
         return list(map(str.lower, words)) if self.lowercased else words
 
-    def restore(self, words: Corpus, origins: Origins | None, source: Caser) -> Corpus:
-        if not (self.lowercased and origins):
+    def restore(self, words: Corpus, provenance: Provenance | None, source: Caser) -> Corpus:
+        if not (self.lowercased and provenance):
             return words
-        pairs = words.sentences(), origins.source.written.sentences()
+        pairs = words.sentences(), provenance.source.written.sentences()
         return Corpus.from_sentences(map(_with_capitals, *pairs))
 
 

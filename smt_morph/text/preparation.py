@@ -97,8 +97,6 @@ class Preparation:
     def lowercased(self) -> bool:
         return self.case.lowercased
 
-    lowercase = lowercased
-
     def read(self, lines: Sequence[str], tokenized: bool = False) -> Document:
         """Ordinary text, or `tokenized` text that is taken as it stands."""
         if tokenized:
@@ -115,7 +113,7 @@ class Preparation:
         rows = np.searchsorted(written.offsets, list(tokens.margins), "right") - 1
         for row, margin in zip(rows.tolist(), tokens.margins.values()):
             margins[row] = margin
-        words = self._prepared(written, tokens.protected)
+        words = self.prepare_tokens(written, tokens.protected)
         parts = tokens.gaps, tokens.protected, line_offsets, margins, tokens.ends
         return Document(words, written, *parts)
 
@@ -141,7 +139,8 @@ class Preparation:
         cased = with_spaces(self.case.restore(words, None, self.case))
         return self.spacing.join(cased, None, self.spacing, {})
 
-    def _prepared(self, written: Corpus, protected: np.ndarray) -> Corpus:
+    def prepare_tokens(self, written: Corpus, protected: np.ndarray) -> Corpus:
+        """Sentences of tokens as prepared words."""
         positions = Positions.of(written, protected).of_token
         keys = written.tokens.astype(np.int64) * 4 + np.where(protected, _PROTECTED, positions)
         keys, numbers = distinct(keys, 4 * len(written.vocabulary))
@@ -181,4 +180,4 @@ def prepare_text(
     if not preparation.raw:
         lowercased = preparation.lowercased
         return text.respelt(preparation.fold(text.vocabulary.words)) if lowercased else text
-    return preparation._prepared(text, np.zeros(len(text.tokens), np.bool_))
+    return preparation.prepare_tokens(text, np.zeros(len(text.tokens), np.bool_))

@@ -39,7 +39,7 @@ _SPANS = (
 """What a line must hold to have such a span, and the span. An earlier one hides a later one."""
 _SIGNS = [*map(re.escape, "/@#<&{%"), *(rf"{space}\d\d\d" for space in _GROUPING)]
 _TOKENS = compiled(
-    r"\d+(?:\W\d+)*|www\..+|[a-z\d.-]+\.(?:com|org|net|edu|gov|int|info)(?:\.[a-z]{2})?"
+    r"\p{Sc}?\d+(?:\W\d+)*|www\..+|[a-z\d.-]+\.(?:com|org|net|edu|gov|int|info)(?:\.[a-z]{2})?"
     r"|[a-z\d-]{4,}\.[a-z]{2}"
 )
 

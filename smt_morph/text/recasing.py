@@ -7,7 +7,7 @@ import numpy as np
 from smt_morph.corpus.text import Corpus, Vocabulary, drop_unused
 from smt_morph.support.ragged import row_of_items
 from smt_morph.text.capitals import INSIDE, OPENING, Positions, starts_upper
-from smt_morph.text.document import Origins, distinct
+from smt_morph.text.document import Document, Provenance, distinct
 from smt_morph.text.shapes import WORD, kinds_of, shapes_of
 
 if TYPE_CHECKING:
@@ -16,11 +16,11 @@ if TYPE_CHECKING:
 AS_IT_IS, CAPITAL, CAPITALS = range(3)
 
 SHARED_LETTERS = 4
-"""A word that starts as a name does is taken for a form of that name."""
+"""Words that start with so many equal letters are taken for forms of one word."""
 
 
 def recase(
-    words: Corpus, origins: Origins | None, source: "Truecaser", target: "Truecaser"
+    words: Corpus, provenance: Provenance | None, source: "Truecaser", target: "Truecaser"
 ) -> Corpus:
     spellings = words.vocabulary.words
     if target.lowercased:
@@ -28,10 +28,10 @@ def recase(
     kinds = kinds_of(words.vocabulary)[words.tokens]
     positions = Positions.of(words, np.zeros(len(kinds), np.bool_))
     ids, changes = words.tokens.astype(np.int64), np.full(len(kinds), AS_IT_IS, np.int8)
-    if origins:
-        written = origins.source.written
-        own, changes = _carried_case(words, kinds, positions, origins, source, target)
-        used, numbers = distinct(written.tokens[origins.same[own]], len(written.vocabulary))
+    if provenance:
+        written = provenance.source.written
+        own, changes = _carried_case(words, kinds, positions, provenance, source, target)
+        used, numbers = distinct(written.tokens[provenance.same[own]], len(written.vocabulary))
         ids[own] = len(spellings) + numbers
         spellings = [*spellings, *map(written.vocabulary.words.__getitem__, used.tolist())]
     elif (target.capital_share or 0) > 0.5:
@@ -49,28 +49,34 @@ def _carried_case(
     words: Corpus,
     kinds: np.ndarray,
     positions: Positions,
-    origins: Origins,
+    provenance: Provenance,
     source: "Truecaser",
     target: "Truecaser",
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each word: whether it is written as in the source, and what change it then needs."""
-    document, place, same = origins.source, origins.place, origins.same
+    document, place, same = provenance.source, provenance.place, provenance.same
     theirs = Positions.of(document.written, document.protected)
     rows, own = row_of_items(words.offsets), same >= 0
     changes = np.full(len(kinds), AS_IT_IS, np.int8)
-    lost = _lost_capitals(origins, theirs, source)
+    lost = _lost_capitals(provenance, theirs, source)
 
     # A capital that was only for the sentence's start stays there, unless the word may be a name.
     opened = own & (same == theirs.first[rows]) & (lost[same] == CAPITAL)
     for word in np.flatnonzero(opened & (positions.of_token == INSIDE)).tolist():
         known = words.vocabulary.words[words.tokens[word]] in target.forms.index
-        own[word] = origins.copied[word] or not (known or target.few_capitals)
+        own[word] = provenance.copied[word] or not (known or target.few_capitals)
 
     free = ~own & (kinds == WORD)
-    inside = free & (lost[place] != AS_IT_IS) & (theirs.of_token[place] != OPENING)
-    inside |= free & (lost[place] == CAPITALS)
-    for word in np.flatnonzero(inside & ~theirs.shouted[rows]).tolist():
-        changes[word] = _inherited(words, word, origins, lost[place[word]], source)
+    carried = free & ~theirs.shouted[rows] & (lost[place] != AS_IT_IS)
+    for word in np.flatnonzero(carried & (lost[place] == CAPITALS)).tolist():
+        if not (source.few_capitals and _spells_out(words, word, provenance)):
+            changes[word] = CAPITALS
+    if source.few_capitals or target.few_capitals:
+        # Nothing shows which words one of the languages capitalises.
+        named = free & _start_like_names(words, document, theirs)
+    else:
+        named = carried & (theirs.of_token[place] != OPENING) & (np.diff(place, prepend=-1) != 0)
+    changes[named] = np.maximum(changes[named], CAPITAL)
 
     # After a colon or an opening quotation mark, the source shows whether a sentence starts.
     reopens = np.append((lost != AS_IT_IS) & (theirs.of_token == OPENING), [False] * 2)
@@ -78,9 +84,9 @@ def _carried_case(
     openings = np.flatnonzero((positions.of_token == OPENING) & (kinds == WORD))
     openings = openings[~(own[openings] & (theirs.of_token[same[openings]] != INSIDE))]
     mark = np.where(same[openings - 1] >= 0, same[openings - 1], place[openings - 1])
-    capital = _capital_starts(origins, theirs, source, target)
+    capital = _capital_starts(provenance, theirs, source, target)
     wanted = reopens[mark + 1] | reopens[mark] | reopens[place[openings]]
-    wanted |= _follows_stop(words, openings, same) & capital[rows[openings]]
+    wanted |= _follows_stop(words, openings, provenance) & capital[rows[openings]]
     is_first = openings == positions.first[rows[openings]]
     starts = openings[np.where(is_first, capital[rows[openings]], wanted)]
     changes[starts] = np.maximum(changes[starts], CAPITAL)
@@ -90,9 +96,9 @@ def _carried_case(
     return own, changes
 
 
-def _lost_capitals(origins: Origins, positions: Positions, source: "Truecaser") -> np.ndarray:
+def _lost_capitals(provenance: Provenance, positions: Positions, source: "Truecaser") -> np.ndarray:
     """For each source token, what it has beyond the case that its word usually has."""
-    document = origins.source
+    document = provenance.source
     written, prepared = document.written.vocabulary.words, document.words.vocabulary.words
     marked = shapes_of(document.written.vocabulary).has_upper[document.written.tokens]
     places = np.flatnonzero(marked & (document.kinds == WORD) & ~document.protected)
@@ -116,24 +122,31 @@ def _lost_capitals(origins: Origins, positions: Positions, source: "Truecaser") 
     return lost
 
 
-def _inherited(words: Corpus, word: int, origins: Origins, loss: int, source: "Truecaser") -> int:
-    """What a word takes over from the source word in its place, which has lost capitals."""
-    text, place = origins.source.words, origins.place[word]
-    ours = words.vocabulary.words[words.tokens[word]]
-    theirs = text.vocabulary.words[text.tokens[place]]
-    if loss == CAPITALS:
-        spelt_out = source.few_capitals and len(theirs) <= 4 and len(ours) > len(theirs) + 1
-        return AS_IT_IS if spelt_out else CAPITALS
-    if source.few_capitals:  # nothing is known of which words this language capitalises
-        return CAPITAL if ours[:SHARED_LETTERS] == theirs[:SHARED_LETTERS] else AS_IT_IS
-    return AS_IT_IS if word and origins.place[word - 1] == place else CAPITAL
+def _spells_out(words: Corpus, word: int, provenance: Provenance) -> bool:
+    """Whether a word is too long to be an acronym like the source word in its place."""
+    source = provenance.source.words
+    theirs = shapes_of(source.vocabulary).lengths[source.tokens[provenance.place[word]]]
+    return theirs <= 4 and shapes_of(words.vocabulary).lengths[words.tokens[word]] > theirs + 1
+
+
+def _start_like_names(words: Corpus, document: Document, positions: Positions) -> np.ndarray:
+    """For each word, whether it starts as a capitalised word inside its source sentence does."""
+    written = document.written
+    capitals = shapes_of(written.vocabulary).has_upper[written.tokens]
+    names = np.flatnonzero(capitals & (positions.of_token == INSIDE) & ~document.protected)
+    spellings = [written.vocabulary.words[name] for name in written.tokens[names].tolist()]
+    starts, theirs = Vocabulary.numbering([name[:SHARED_LETTERS].lower() for name in spellings])
+    ours = starts.ids(word[:SHARED_LETTERS] for word in words.vocabulary.words)[words.tokens]
+    wanted = row_of_items(written.offsets)[names].astype(np.int64) * len(starts) + theirs
+    keys = row_of_items(words.offsets).astype(np.int64) * len(starts) + ours
+    return (ours >= 0) & np.isin(keys, wanted)
 
 
 def _capital_starts(
-    origins: Origins, positions: Positions, source: "Truecaser", target: "Truecaser"
+    provenance: Provenance, positions: Positions, source: "Truecaser", target: "Truecaser"
 ) -> np.ndarray:
     """Whether each sentence starts with a capital: as its source, unless the two habits differ."""
-    ours, theirs, written = target.capital_share, source.capital_share, origins.source.written
+    ours, theirs, written = target.capital_share, source.capital_share, provenance.source.written
     if ours is not None and theirs is not None:
         if ours > theirs + 0.3 or ours < min(0.25, theirs - 0.3):
             return np.full(len(written), ours > theirs)
@@ -149,10 +162,12 @@ def _starts_lower(word: str) -> bool:
     return word.islower() and word[0] not in "{%#@" and not word[0].isdigit()
 
 
-def _follows_stop(words: Corpus, places: np.ndarray, same: np.ndarray) -> np.ndarray:
+def _follows_stop(words: Corpus, places: np.ndarray, provenance: Provenance) -> np.ndarray:
     """Whether the translation has started a new sentence here that the source has not."""
-    stop = words.vocabulary.index.get(".", -1)
-    shapes = shapes_of(words.vocabulary)
-    long = shapes.plain & (shapes.lengths > 3)
-    before = words.tokens[np.maximum(places - 2, 0)]
-    return (words.tokens[places - 1] == stop) & long[before] & (same[places] < 0)
+    shapes, same = shapes_of(words.vocabulary), provenance.same
+    goes_on = np.ones(len(provenance.source.gaps) + 1, np.bool_)
+    goes_on[provenance.source.words.offsets - 1] = False
+    stop, before = (words.tokens[np.maximum(places - back, 0)] for back in (1, 2))
+    dot = (shapes.last[stop] == ord(".")) & shapes.plain[before] & (shapes.lengths[before] > 3)
+    ends = (shapes.lengths[stop] == 1) & (dot | np.isin(shapes.last[stop], [ord("?"), ord("!")]))
+    return ends & (same[places] < 0) & ~goes_on[same[places - 1]]

@@ -10,9 +10,9 @@ import numpy as np
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.support.ragged import offsets_of, places_in_rows
 from smt_morph.support.storage import stored
-from smt_morph.text.document import Origins, distinct, joined
+from smt_morph.text.document import Provenance, distinct, joined
 from smt_morph.text.scripts import WIDE_MARK, compiled
-from smt_morph.text.shapes import MARK, UNSPACED, chosen_words, kinds_of, marks_matching
+from smt_morph.text.shapes import MARK, NUMBER, UNSPACED, chosen_words, kinds_of, marks_matching
 from smt_morph.text.tokens import GLUED, SPACED
 
 GUESSED, USUAL, LEARNT = range(3)
@@ -25,17 +25,18 @@ CLOSING = "␃"
 """Added to a quotation mark that ends a quotation: the same mark may open one."""
 
 _QUOTE = compiled(r"\p{Quotation_Mark}|<.+>")
+_BESIDE_NUMBERS = compiled(r"[\p{Sc}\p{Sm}\p{Pd}%°]")
 _SINGLE_QUOTE = compiled(r"['‘’‚‹›]")
 _OTHER_QUOTE = compiled(r"[\p{Quotation_Mark}--['‘’‚‹›]]")
 _GLUED_BEFORE = compiled(rf"[\p{{Terminal_Punctuation}}\p{{Pe}}…\u200b་{WIDE_MARK}]|\.\.")
 _GLUED_AFTER = compiled(rf"[\p{{Line_Break=OP}}\u200b་{WIDE_MARK}]")
 _OFTEN_GLUED_BEFORE = compiled(rf"[\p{{Line_Break=PO}}/]|.{CLOSING}|</.+>")
-_OFTEN_GLUED_AFTER = compiled(r"[\p{Quotation_Mark}\p{Sc}/#@]|<[^/].*>")
+_OFTEN_GLUED_AFTER = compiled(r"[\p{Quotation_Mark}/#@]|<[^/].*>")
 
 
 class Spacer(Protocol):
     def join(
-        self, text: Corpus, origins: Origins | None, source: "Spacer", fixed: dict[int, int]
+        self, text: Corpus, provenance: Provenance | None, source: "Spacer", fixed: dict[int, int]
     ) -> list[str]:
         """Each row as a string. `fixed` has gaps that are not open to choice, by token."""
 
@@ -69,18 +70,18 @@ class Spacing:
         return cls(learnt)
 
     def join(
-        self, text: Corpus, origins: Origins | None, source: Spacer, fixed: dict[int, int]
+        self, text: Corpus, provenance: Provenance | None, source: Spacer, fixed: dict[int, int]
     ) -> list[str]:
         pairs, numbers = _neighbours(text)
         gaps, sure = self._between(pairs)[numbers].T
         if self.endings or self.beginnings:
             leaning = self._clitics(text)
             gaps[leaning], sure[leaning] = GLUED, USUAL
-        if origins:
+        if provenance:
             theirs = (source if isinstance(source, Spacing) else Spacing())._between(pairs)[numbers]
             # Only a known difference between the two languages overrules the source's spacing.
             differs = (sure == LEARNT) & (theirs[:, 1] != GUESSED) & (theirs[:, 0] != gaps)
-            _follow_source(text, origins, gaps, sure == GUESSED, differs)
+            _follow_source(text, provenance, gaps, sure == GUESSED, differs)
         gaps[list(fixed)] = list(fixed.values())
         return joined(text, gaps)
 
@@ -102,7 +103,7 @@ class Spacing:
         """The gap between a mark and a word after or before it."""
         if mark in CLASSES:
             return None
-        for word in CLASSES:
+        for word in CLASSES[:NUMBER] if _BESIDE_NUMBERS.match(mark) else CLASSES:
             if known := self.gaps.get(f"{mark} {word}" if after else f"{word} {mark}"):
                 return known[0], known[1]
         stop, opening = _GLUED_BEFORE.match(mark), _GLUED_AFTER.match(mark)
@@ -152,10 +153,10 @@ def _closing_quotes(text: Corpus) -> np.ndarray:
 
 
 def _follow_source(
-    text: Corpus, origins: Origins, gaps: np.ndarray, unsure: np.ndarray, differs: np.ndarray
+    text: Corpus, provenance: Provenance, gaps: np.ndarray, unsure: np.ndarray, differs: np.ndarray
 ) -> None:
     """Tokens copied together keep their gap, and so does a copied mark that has no fixed one."""
-    source, right = origins.source, origins.same
+    source, right = provenance.source, provenance.same
     left = np.roll(right, 1)
     is_mark = (kinds_of(text.vocabulary) == MARK)[text.tokens]
     inside = np.append(places_in_rows(source.words.offsets) > 0, False)

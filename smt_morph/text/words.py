@@ -86,7 +86,7 @@ class WordSplitter:
 
     @cached_property
     def _is_word_and_stop(self) -> Callable[[str], object]:
-        """A quick test for most chunks that are not plain words. Unspaced scripts start with Thai."""
+        """A quick test, for scripts before Thai, that most chunks with a mark pass."""
         stops = "".join(stop for stop in ".,;:?!)" if stop not in self.final)
         return re.compile(rf"[^\W\d_\u0e00-\U0010ffff]+{any_of(stops)}").fullmatch
 
@@ -106,7 +106,7 @@ class WordSplitter:
             rf"(?!(?<=\d)\.){any_of(stops)}(?![\p{{Lu}}\d])",
         )
         word = rf"{initial}{{0,3}}{run}(?:(?:{'|'.join(joints)}){run})*+{final}{{0,3}}"
-        return compiled(rf"{word}|{_SYLLABLE}|\.{{2,}}|-{{2,}}|\X").findall
+        return compiled(rf"(?:\p{{Sc}}(?=\d))?{word}|{_SYLLABLE}|\.{{2,}}|-{{2,}}|\X").findall
 
     @cached_property
     def _beginnings(self) -> dict[str, bool]:

@@ -5,7 +5,7 @@ import numpy as np
 from smt_morph.corpus.text import Corpus
 from smt_morph.support.ragged import offsets_of
 from smt_morph.text.capitals import Alphabet, starts_upper
-from smt_morph.text.document import Document, Origins, with_tokens
+from smt_morph.text.document import Document, Provenance, with_tokens
 from smt_morph.text.preparation import Preparation, with_spaces
 from smt_morph.text.scripts import WIDE_MARK, compiled
 from smt_morph.text.shapes import NUMBER
@@ -15,17 +15,17 @@ _WIDE = compiled(WIDE_MARK)
 
 def write_document(
     words: Corpus,
-    origins: Origins,
+    provenance: Provenance,
     translated: np.ndarray,
     source: Preparation,
     target: Preparation,
 ) -> list[str]:
     """A line for each of the document's. `words` has a row for each of its sentences, and
     `translated` says for each of its tokens whether the system knew it."""
-    document = origins.source
-    cased = target.case.restore(words, origins, source.case)
-    cased, gaps = _spell_terms(words, cased, origins)
-    sentences = target.spacing.join(with_spaces(cased), origins, source.spacing, gaps)
+    document = provenance.source
+    cased = target.case.restore(words, provenance, source.case)
+    cased, gaps = _spell_terms(words, cased, provenance)
+    sentences = target.spacing.join(with_spaces(cased), provenance, source.spacing, gaps)
     if source.protected and len(rows := _untouched(document, translated)):
         for row, sentence in zip(rows.tolist(), document.as_written(rows)):
             sentences[row] = sentence
@@ -39,15 +39,17 @@ def _untouched(document: Document, translated: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.diff(offsets_of(changed)[document.words.offsets]) == 0)
 
 
-def _spell_terms(words: Corpus, cased: Corpus, origins: Origins) -> tuple[Corpus, dict[int, int]]:
+def _spell_terms(
+    words: Corpus, cased: Corpus, provenance: Provenance
+) -> tuple[Corpus, dict[int, int]]:
     """The forced translations with the case and spacing that the user gave them."""
     spellings: dict[int, str] = {}
     gaps: dict[int, int] = {}
-    for term in origins.source.terms:
-        row = int(np.searchsorted(origins.source.words.offsets, term.start, "right")) - 1
+    for term in provenance.source.terms:
+        row = int(np.searchsorted(provenance.source.words.offsets, term.start, "right")) - 1
         first, sentence = int(words.offsets[row]), words.sentence(row)
         found = [
-            (abs(origins.place[first + start] - term.start), first + start, choice)
+            (abs(provenance.place[first + start] - term.start), first + start, choice)
             for choice, wanted in enumerate(term.words)
             for start in range(len(sentence))
             if wanted and sentence[start : start + len(wanted)] == wanted
@@ -79,11 +81,13 @@ def _lines(document: Document, sentences: list[str]) -> list[str]:
     firsts = document.line_offsets[:-1].tolist()
     lines = [margins[first] + sentences[first] for first in firsts]
     for line in np.flatnonzero(np.diff(document.line_offsets) > 1).tolist():
+        parts = [lines[line]]
         for row in range(firsts[line] + 1, document.line_offsets[line + 1]):
             margin = margins[row]
             # The space after a stop is that of its script: `。` has none.
             stop = written.vocabulary.words[written.tokens[written.offsets[row] - 1]][-1]
             if "\t" not in margin and sentences[row - 1][-1:] != stop:
-                margin = "" if _WIDE.match(lines[line][-1:]) else margin or " "
-            lines[line] += margin + sentences[row]
+                margin = "" if _WIDE.match(parts[-1][-1:]) else margin or " "
+            parts.append(margin + sentences[row])
+        lines[line] = "".join(parts)
     return list(map(str.__add__, lines, document.ends))

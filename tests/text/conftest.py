@@ -5,7 +5,7 @@ import pytest
 
 from smt_morph.corpus.lines import read_lines
 from smt_morph.corpus.text import Corpus
-from smt_morph.text.document import Origins
+from smt_morph.text.document import Provenance
 from smt_morph.text.writing import write_document
 
 
@@ -32,7 +32,7 @@ def word_for_word():
             rows.append([translation for translation, _ in pairs])
             places += [place for _, place in pairs]
         words, start = Corpus.from_sentences(rows), np.array(places, np.int64)
-        origins = Origins.of(document, words, start, start + 1, np.zeros(len(start), bool))
-        return write_document(words, origins, np.ones(len(document.gaps), bool), source, target)
+        provenance = Provenance.of(document, words, start, start + 1, np.zeros(len(start), bool))
+        return write_document(words, provenance, np.ones(len(document.gaps), bool), source, target)
 
     return translate

@@ -253,3 +253,13 @@ def test_a_preparation_and_a_document_can_be_stored(sides, cases, tmp_path):
     storage.save((sides[0], sides[0].read(cases)), tmp_path / "text")
     preparation, document = storage.load(tmp_path / "text")
     assert storage.digest(preparation.read(cases)) == storage.digest(document)
+
+
+def test_an_unknown_first_word_is_a_name_unless_it_is_like_a_known_word(sides):
+    assert sides[0].prepare("Obama. Grandes.") == "Obama . grandes .".split()
+
+
+def test_a_name_keeps_its_capital_in_a_language_that_was_lowercased(sides, word_for_word):
+    target = learn_preparation([["pedron talo ."]], "fi")
+    words = {"casa": "talo", "Pedro": "pedron", "la": "se"}
+    assert word_for_word(["La Casa Pedro."], sides[0], target, words) == ["Se talo Pedron."]

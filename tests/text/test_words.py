@@ -152,6 +152,7 @@ def test_raw_input_is_split_as_the_tokenised_training_text_was(word_for_word):
         "example.org/agua",
         "first.last+tag@example.co.uk",
         "10:30",
+        "$1.50",
         "2024-05-03",
         "10 000,5",
         "km/h",
