@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from smt_morph.corpus.text import Corpus
-from smt_morph.decode.boundaries import SMOOTHING, learn_boundaries
+from smt_morph.decode.boundaries import SELDOM, SMOOTHING, learn_boundaries
 from smt_morph.decode.model import Model
 from smt_morph.decode.targets import TargetModel, TokenClasses
 from smt_morph.morphs.labels import parse_label
@@ -134,11 +134,16 @@ def kept_apart(boundaries, derivation):
                 bool(labels) and labels[-1].endswith("+"),
                 not inside or scores is None,
             )
+            seldom = inside < SELDOM * (first + inside)
             if not place:
                 share = ((inside if is_open else first) + SMOOTHING) / (
                     first + inside + 2 * SMOOTHING
                 )
-                values += np.log(share), is_open and starts, not (is_open or starts or first)
+                values += (
+                    np.log(share),
+                    is_open and (starts or seldom),
+                    not (is_open or starts or first),
+                )
             if is_open and starts:
                 labels[-1] = labels[-1][:-1]
             labels.append(label)

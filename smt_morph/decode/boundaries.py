@@ -19,6 +19,8 @@ from smt_morph.support.storage import stored
 CLOSED, OPEN = range(2)
 """States: whether the last morph said that its word goes on."""
 SMOOTHING = 0.2
+SELDOM = 0.1
+"""A morph with a smaller share of its uses inside words makes a bad join where phrases meet."""
 
 
 @stored("word-boundaries")
@@ -42,24 +44,25 @@ def learn_boundaries(labels: Corpus) -> WordBoundaries:
 
 class BoundaryScorer(NamedTuple):
     tokens: np.ndarray
-    spelling: np.ndarray
-    log_probabilities: np.ndarray  # [target tokens, 2]: of the state before a token, given it
-    is_bound: np.ndarray  # it was seen, but never first in a word
+    following: np.ndarray  # the state after each token
+    values: np.ndarray  # [tokens, state before, columns]
     start: int = CLOSED
 
     def score(self, state: int, phrase: PlacedPhrase) -> tuple[tuple[float, ...], int]:
-        first, last = self.tokens[phrase.first], self.tokens[phrase.end - 1]
-        following = CLOSED if self.spelling[last].ends_word else OPEN
-        cut_short = 1.0 * (state == OPEN and self.spelling[first].starts_word)
-        cut_short += phrase.is_last and following == OPEN
-        stray = 1.0 * (state == CLOSED and self.is_bound[first])
-        return (self.log_probabilities[first, state], cut_short, stray), following
+        values = self.values[self.tokens[phrase.first], state]
+        following = self.following[self.tokens[phrase.end - 1]]
+        return (values[0], values[1] + (phrase.is_last and following == OPEN), values[2]), following
 
 
 def boundary_scorer(boundaries: WordBoundaries, text: BatchText) -> BoundaryScorer:
+    """Its columns: the log-probability of the state before a phrase, given its first morph; open
+    words that nothing fit goes on with; and words that start with a bound morph."""
     words, tokens = drop_unused(text.target_tokens, text.tokens)
     spelling = np.empty(len(words), text.spelling.dtype)
     spelling[tokens] = text.spelling[text.tokens]
-    counts = boundaries.of(words) + SMOOTHING
-    is_bound = (counts[:, CLOSED] < 1) & (counts[:, OPEN] > 1) & ~spelling["starts_word"]
-    return BoundaryScorer(tokens, spelling, np.log(counts / counts.sum(1, keepdims=True)), is_bound)
+    counts, starts_word = boundaries.of(words), spelling["starts_word"]
+    uses, values = counts.sum(axis=1), np.zeros((len(words), 2, 3))
+    values[:, :, 0] = np.log((counts + SMOOTHING) / (uses[:, None] + 2 * SMOOTHING))
+    values[:, OPEN, 1] = starts_word | (counts[:, OPEN] < SELDOM * uses)
+    values[:, CLOSED, 2] = ~starts_word & (counts[:, CLOSED] == 0) & (uses > 0)
+    return BoundaryScorer(tokens, np.where(spelling["ends_word"], CLOSED, OPEN), values)

@@ -85,7 +85,7 @@ def context_model(model: "Model") -> Iterator[Feature]:
 
 def word_boundaries(model: "Model") -> Iterator[Feature]:
     if model.boundaries:
-        columns = {"log-probability": 0.7, "words cut short": -8.0, "stray morphs": -4.0}
+        columns = {"log-probability": 0.7, "bad joins": -15.0, "stray morphs": -15.0}
         yield Feature("WordBoundaries0", columns, partial(boundary_scorer, model.boundaries))
 
 
