@@ -89,6 +89,10 @@ def word_boundaries(model: "Model") -> Iterator[Feature]:
         yield Feature("WordBoundaries0", columns, partial(boundary_scorer, model.boundaries))
 
 
+def features_of(model: "Model") -> tuple[Feature, ...]:
+    return tuple(feature for kind in FEATURES for feature in kind(model))
+
+
 FEATURES: list[Callable[["Model"], Iterator[Feature]]] = [
     phrase_features,
     language_models,

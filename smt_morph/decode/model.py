@@ -10,8 +10,8 @@ import numpy as np
 
 from smt_morph.context.network import ContextModel
 from smt_morph.corpus.text import Corpus, Vocabulary
-from smt_morph.decode.boundaries import OPEN, WordBoundaries
-from smt_morph.decode.features import FEATURES, Feature
+from smt_morph.decode.boundaries import WordBoundaries
+from smt_morph.decode.features import Feature, features_of
 from smt_morph.decode.language_model import TokenAutomaton
 from smt_morph.decode.spelling import SPELLING, spell
 from smt_morph.decode.targets import TargetModel
@@ -52,7 +52,7 @@ class Model:
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
-        return tuple(feature for kind in FEATURES for feature in kind(self))
+        return features_of(self)
 
     @cached_property
     def columns(self) -> dict[str, slice]:
@@ -110,8 +110,10 @@ class Model:
         texts, categories, ends_word = read_labels(tokens)
         spelling = spell(Vocabulary.of(texts))
         spelling["ends_word"], spelling["is_suffix"] = ends_word, categories == SUF
-        boundaries = self.boundaries
-        spelling["starts_word"] = boundaries.of(tokens.words)[:, OPEN] == 0 if boundaries else False
+        spelling["starts_word"] = False
+        if self.boundaries:
+            first, inside = self.boundaries.of(tokens.words).T
+            spelling["starts_word"] = (inside == 0) & ((first > 0) | (categories != SUF))
         return spelling
 
     def automata(

@@ -73,7 +73,5 @@ def _explain_document(
 
 def _origins(translator: Translator, source: list[str], target: list[str]) -> list[dict[str, Any]]:
     assert translator.rare_words
-    found: Any = getattr(translator.rare_words, "origins", lambda *_: [])(
-        " ".join(source), " ".join(target)
-    )
+    found = translator.rare_words.origins(" ".join(source), " ".join(target))
     return [{"guesser": origin.guesser, "parts": list(map(list, origin.parts))} for origin in found]

@@ -69,3 +69,14 @@ def test_a_glossary_term_is_marked_and_text_stays_text(example):
     assert "<script" not in found._repr_html_() and "<i>" not in found._repr_html_()
     with pytest.raises(InputError, match="2 lines to explain, but 1"):
         explain(system, ["a", "b"], ["a"])
+
+
+def test_a_guess_shows_what_made_it(example):
+    system, words = example
+    found = explain(system, words.lines(), tokenized=True)
+    guesses = [phrase for one in found for phrase in one.phrases if phrase.kind == "guessed"]
+    assert bool(guesses) == bool(system.rare_words) == any("Where from" in str(e) for e in found)
+    for guess in guesses:
+        supporters = {n.split(":")[0] for n, s in guess.scores.items() if "support" in n and s}
+        assert {origin["guesser"] for origin in guess.origins} == supporters
+        assert all(origin["parts"] for origin in guess.origins)
