@@ -8,6 +8,7 @@
 RAW_CORPUS is what `europarl prepare --raw` writes.
 """
 
+import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -58,7 +59,8 @@ def copying(folder: Path, units: str = "word", jobs: int = 1) -> None:
         settings = {"units": units}
         system = train(lines, lines, (lines[:100], lines[:100]), settings, jobs=jobs)
         same = sum(
-            a.split() == b.split() for a, b in zip(lines, system.translate(lines, jobs=jobs))
+            re.sub(" +", " ", line) == re.sub(" +", " ", output)
+            for line, output in zip(lines, system.translate(lines, jobs=jobs))
         )
         report(path.relative_to(folder), len(lines), same, 100 * same / len(lines))
 

@@ -1,8 +1,5 @@
 """A document's terms, protected spans and walls, as the search takes them."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 import numpy as np
 
 from smt_morph.corpus.text import Corpus
@@ -19,19 +16,14 @@ LONGEST_SPAN = 62
 """The most source tokens that the search can cover with one phrase."""
 
 
-class Sparing(NamedTuple):
-    """A segmenter that leaves whole the long protected words of a document, such as addresses."""
-
-    segmenter: Segmenter
-    document: Document
-
-    def segment(self, words: Sequence[str]) -> list[list[Morph]]:
-        text = self.document.words
-        kept = {text.vocabulary.words[word] for word in text.tokens[self.document.protected]}
-        return [
-            [Morph(word)] if len(morphs) > LONGEST_SPAN // 4 and word in kept else morphs
-            for word, morphs in zip(words, self.segmenter.segment(words))
-        ]
+def split_document(document: Document, segmenter: Segmenter) -> Corpus:
+    """The document's words as morph labels. Long protected ones, such as addresses, stay whole."""
+    words = document.words.vocabulary.words
+    segmented = segmenter.segment(words)
+    for word in np.unique(document.words.tokens[document.protected]).tolist():
+        if len(segmented[word]) > LONGEST_SPAN // 4:
+            segmented[word] = [Morph(words[word])]
+    return document.words.rewrite(Corpus.from_sentences(map(word_labels, segmented)))
 
 
 def constraints_of(

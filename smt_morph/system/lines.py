@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from heapq import nsmallest
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -96,7 +97,8 @@ def _joined_trace(trace: Trace, groups: np.ndarray, shifts: np.ndarray) -> Trace
 def chosen(lists: NbestLists, entries: np.ndarray) -> NbestLists:
     """Lists of one translation each: these entries of `lists`."""
     phrases, offsets = take_rows(lists.trace.offsets, entries)
-    trace = Trace(offsets, *(column[phrases] for column in lists.trace[1:]))
+    columns: Sequence[Any] = lists.trace.filled()[1:]
+    trace = Trace(offsets, *(column[phrases] for column in columns))
     rows = lists.target.select(entries), lists.scores[entries], lists.features[entries], trace
     return NbestLists(np.arange(len(entries) + 1), *rows)
 

@@ -19,13 +19,13 @@ from smt_morph.decode.nbest import NbestLists
 from smt_morph.decode.settings import SearchSettings
 from smt_morph.decode.translations import Translations
 from smt_morph.morphs.segmenter import Segmenter
-from smt_morph.morphs.units import split_words, word_places
+from smt_morph.morphs.units import word_places
 from smt_morph.support import storage
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import splittable
 from smt_morph.support.progress import task
 from smt_morph.support.ragged import places_in_rows
-from smt_morph.system.forcing import Sparing, constraints_of
+from smt_morph.system.forcing import constraints_of, split_document
 from smt_morph.system.lines import TranslatedLines, chosen, lists_by_line, written
 from smt_morph.text.document import Document
 from smt_morph.text.glossary import Glossary
@@ -128,7 +128,7 @@ class Translator:
         document = self.source.read(lines, tokenized)
         if xml:
             document = with_markup(document, marked, self.target, first_number)
-        if glossary is not None:
+        if glossary:
             document = self.glossary(glossary, tokenized).applied(document)
         return document
 
@@ -164,7 +164,7 @@ class Translator:
     def units(self, document: Document) -> Corpus:
         """The document's sentences in the system's units."""
         if self.model.source_morphs and self.source_segmenter:
-            return split_words(document.words, Sparing(self.source_segmenter, document))
+            return split_document(document, self.source_segmenter)
         return document.words
 
     def constraints(self, document: Document, units: Corpus) -> Constraints:

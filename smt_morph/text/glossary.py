@@ -52,7 +52,8 @@ class Glossary:
         tokenized: bool = False,
     ) -> "Glossary":
         document = source.read(terms, tokenized)
-        entries, longest = defaultdict(list), {}
+        entries = defaultdict(list)
+        longest: dict[str, int] = {}
         written = document.by_line(document.written).sentences()
         for tokens, translation in zip(written, as_terms(translations, target, tokenized)):
             if tokens and translation.words[0]:

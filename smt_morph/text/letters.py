@@ -40,7 +40,8 @@ def learn_letters(chunks: Mapping[str, int], lines: Sequence[str], declared: str
     final = "".join(mark for mark in final if mark in f"{inner}'-" or not _SEPARATOR.match(mark))
     inner += initial.replace("-", "")
     declared = declared.translate(_AS_ONE)
-    return WordSplitter(*(_all_forms(found + declared) for found in (inner, initial, final)))
+    inner, initial, final = (_all_forms(found + declared) for found in (inner, initial, final))
+    return WordSplitter(inner, initial, final)
 
 
 def _stands_inside(mark: str, holders: Mapping[str, int], words: set[str]) -> bool:

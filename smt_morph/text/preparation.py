@@ -57,8 +57,7 @@ class Preparation:
         vocabulary: Vocabulary | None = None,
     ) -> "Preparation":
         """Moses' tokeniser and nothing else, for a model whose text had this `vocabulary`."""
-        known = vocabulary is not None
-        words = MosesSplitter.of_tokens(language, vocabulary) if known else MosesSplitter(language)
+        words = MosesSplitter.of_tokens(language, vocabulary or Vocabulary.of([]))
         return cls(language, words, MosesSpacing(language), SourceCapitals(lowercase))
 
     @classmethod

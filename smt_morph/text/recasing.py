@@ -41,8 +41,8 @@ def recase(
     ids[changed] = len(spellings) + numbers
     change = str, target.alphabet.capitalised, target.alphabet.upper
     more = [change[key % 3](spellings[key // 3]) for key in keys.tolist()]
-    used, tokens = drop_unused([*spellings, *more], ids)
-    return Corpus(Vocabulary.of(used), tokens, words.offsets)
+    kept, tokens = drop_unused([*spellings, *more], ids)
+    return Corpus(Vocabulary.of(kept), tokens, words.offsets)
 
 
 def _carried_case(

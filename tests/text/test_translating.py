@@ -69,7 +69,7 @@ def test_a_document_keeps_its_shape(system):
         "",
         "table\tTHE ROSE IS RED\t",
     ]
-    assert system.translate([]) == []
+    assert system.translate([], glossary={}) == []
 
 
 @pytest.mark.parametrize(
