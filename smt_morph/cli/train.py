@@ -39,7 +39,9 @@ def train(
     dev: Annotated[
         tuple[Path, Path] | None,
         typer.Option(
-            metavar="SOURCE TARGET", help="The pair to tune on.", show_default="held-out lines"
+            metavar="SOURCE TARGET",
+            help="The pair to tune on. Name a table twice.",
+            show_default="held-out lines",
         ),
     ] = None,
     extra: Annotated[

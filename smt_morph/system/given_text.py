@@ -7,7 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from smt_morph.corpus.lines import Lines, is_path
-from smt_morph.corpus.pairs import UNKNOWN, PairSource, read_dictionary, read_pairs
+from smt_morph.corpus.pairs import (
+    UNKNOWN,
+    PairSource,
+    is_one_table_twice,
+    read_dictionary,
+    read_pairs,
+)
 from smt_morph.system.origins import DICTIONARY, EXTRA
 from smt_morph.system.pair_data import MonolingualText, PairData, PairText, column_for
 from smt_morph.system.pair_lines import PairLines
@@ -22,7 +28,7 @@ class GivenText:
     ) -> None:
         self.encoding, self.columns = encoding, languages or UNKNOWN
         self.train: PairText
-        if target is None:
+        if target is None or is_one_table_twice((source, target)):
             pairs = read_pairs(source, self.columns, encoding)
             self.train, self.columns = PairLines.of(pairs), pairs.languages
             found = [language or UNNAMED_LANGUAGE for language in pairs.languages]
@@ -51,7 +57,7 @@ class GivenText:
         )
 
     def _dev(self, dev: Any) -> PairText:
-        if _is_two_files(dev):
+        if _is_two_files(dev) and not is_one_table_twice(dev):
             return as_text(dev[0], self.encoding), as_text(dev[1], self.encoding)
         return PairLines.of(read_pairs(dev, self.columns, self.encoding))
 

@@ -15,7 +15,7 @@ from smt_morph.corpus.pairs import Pairs, read_dictionary, read_pairs
 from smt_morph.support.graph import Stage, stage
 from smt_morph.support.storage import stored
 from smt_morph.system.source_settings import Extra
-from smt_morph.system.text_lines import Readable, TextLines
+from smt_morph.system.text_lines import Readable, TextLines, as_text
 
 ENTRY_WORDS = 2
 """A file is a dictionary if most of its cells have no more words than this."""
@@ -90,9 +90,15 @@ def held_out_lines(sets: dict[str, PairLines]) -> dict[str, np.ndarray]:
 
 
 def plan_extra(extra: Extra, languages: tuple[str, str]) -> Stage[PairLines]:
-    files = [InputFile.of(file.path, file.encoding) for file in extra.files]
-    given = files if len(files) == 2 else files[0]
-    name, options = Path(extra.files[0].path).name, extra.model_dump(exclude={"files"})
+    first, *second = extra.files
+    given: Written
+    if second:
+        given = [as_text(file.path, file.encoding) for file in extra.files]
+    elif Path(first.path).is_file():
+        given = InputFile.of(first.path, first.encoding)
+    else:  # a pipe can be read only once
+        given = PairLines.of(read_pairs(first.path, extra.languages or languages, first.encoding))
+    name, options = Path(first.path).name, extra.model_dump(exclude={"files"})
     return stage(f"reading {name}", read_extra, given, name, options, languages)
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smt_morph.corpus.held_out import gist
+from smt_morph.corpus.lines import check_has_text
 from smt_morph.corpus.pairs import Pairs
 from smt_morph.support.errors import InputError, suggestion
 from smt_morph.support.progress import log
@@ -132,6 +133,7 @@ class _Filters:
         known = self.lines[column]
         known.update(pair[column] for pair in self.pairs)
         gists = [(gist(line), line) for line in text.lines() if line.strip()]
+        check_has_text(name, bool(gists))
         unseen = [(key, line) for key, line in gists if key not in self.unseen]
         new = [line for key, line in unseen if key not in known]
         known.update(key for key, _ in unseen)

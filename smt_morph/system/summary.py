@@ -7,7 +7,10 @@ from smt_morph.support.graph import Stage, stage
 from smt_morph.support.progress import log
 from smt_morph.system.data import DataPlan
 from smt_morph.system.origins import EXTRA, TRAIN, Origins
+from smt_morph.text.languages import UNNAMED_LANGUAGE
 from smt_morph.text.preparation import Preparation
+
+ROLES = "the source", "the target"
 
 
 def plan_summary(data: DataPlan) -> Stage[None]:
@@ -26,12 +29,15 @@ def _say(
 ) -> None:
     for line in check.lines():
         (log.warning if line.lstrip().startswith("warning") else log.info)("%s", line)
-    for side in sides:
+    names = [
+        role if s.language == UNNAMED_LANGUAGE else s.language for s, role in zip(sides, ROLES)
+    ]
+    for side, language in zip(sides, names):
         if side.letters:
-            log.info("%s: %s taken for letters", side.language, " ".join(side.letters))
+            log.info("%s: %s taken for letters", language, " ".join(side.letters))
     if not origins or len(origins.names) == 1:
         return
-    log.info("origins, and their shares of the model of %s:", sides[1].language)
+    log.info("origins, and their shares of the model of %s:", names[1])
     sizes = np.diff(origins.offsets).tolist()
     for name, kind, size, share in zip(origins.names, origins.kinds, sizes, shares):
         about = "" if kind in (TRAIN, EXTRA) else f", {kind}"

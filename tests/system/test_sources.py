@@ -1,6 +1,7 @@
 """Several origins, monolingual text, held-out lines and lists of language models."""
 
 import logging
+import os
 
 import numpy as np
 import pytest
@@ -55,7 +56,8 @@ def test_lists_files_and_one_table_train_the_same_system(tmp_path):
     dev = tmp_path / "b.sv", str(tmp_path / "b.fi")
     files = train(str(tmp_path / "a.sv"), tmp_path / "a.fi", dev, UNTUNED, jobs=1)
     pairs = table(tmp_path / "pairs.tsv", ["Swedish", *SV[:300]], ["Finnish", *FI[:300]])
-    assert digest(files) == digest(trained()) == digest(train(pairs, None, dev, UNTUNED, jobs=1))
+    twice = (table(tmp_path / "dev.tsv", *DEV),) * 2
+    assert digest(files) == digest(trained()) == digest(train(pairs, None, twice, UNTUNED, jobs=1))
 
 
 def test_each_origin_has_its_own_score_of_a_phrase_pair(tmp_path):
@@ -201,6 +203,7 @@ def test_the_metric_follows_the_text_unless_it_is_named(caplog):
         ({"lm": [{"ordr": 3}]}, "lm.0.ordr.*'order'"),
         ({"lm": {"arpa": "x", "order": 3}}, "used as it is"),
         ({"lm": {"text": "absent.txt"}}, "absent.txt: No such file"),
+        ({"monolingual": [os.devnull]}, "null: has no text"),
         ({"extra": [["a", "b", "c"]]}, "extra"),
         ({"origins": ["extra"]}, "should name 'train'"),
     ],
