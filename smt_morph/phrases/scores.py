@@ -39,23 +39,33 @@ def relative_frequency(batches: Sequence[PhrasePairs], given: PhraseOf) -> Colum
     return lambda pairs: np.log(np.divide(pairs.counts(), seen[given(pairs)], dtype=np.float32))
 
 
-def kneser_ney(batches: Sequence[PhrasePairs], predicted: PhraseOf, given: PhraseOf) -> Column:
-    """Foster, Kuhn and Johnson (2006), with the three discounts of modified Kneser-Ney."""
+def kneser_ney(
+    batches: Sequence[PhrasePairs],
+    predicted: PhraseOf,
+    given: PhraseOf,
+    weighted: Column | None = None,
+) -> Column:
+    """Foster, Kuhn and Johnson (2006), with the three discounts of modified Kneser-Ney.
+
+    A pair's discount shrinks with its count, if that is `weighted`.
+    """
+    amount = weighted or PhrasePairs.counts
     counts = np.concatenate([pairs.counts() for pairs in batches])
     all_pairs = len(counts)
     having = [int(np.count_nonzero(counts == count)) for count in (1, 2, 3, 4)]
     discounts = np.array([0, *modified_discounts(having)], np.float32)
 
     def discount(pairs: PhrasePairs) -> np.ndarray:
-        return discounts[np.minimum(pairs.counts(), 3)]
+        whole = discounts[np.minimum(pairs.counts(), 3)]
+        return whole * weighted(pairs) / pairs.counts() if weighted else whole
 
-    seen = totals(batches, given, PhrasePairs.counts, np.int32)
+    seen = totals(batches, given, amount, np.float64 if weighted else np.int32)
     reserved = totals(batches, given, discount, np.float32)
     partners = totals(batches, predicted, lambda pairs: np.ones_like(pairs.row), np.int32)
 
     def column(pairs: PhrasePairs) -> np.ndarray:
         lower_order = partners[predicted(pairs)] / all_pairs
-        mass = pairs.counts() - discount(pairs) + reserved[given(pairs)] * lower_order
+        mass = amount(pairs) - discount(pairs) + reserved[given(pairs)] * lower_order
         return np.log(mass / seen[given(pairs)])
 
     return column

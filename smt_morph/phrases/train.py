@@ -38,7 +38,7 @@ def train_phrases(
     source, target = linked_sides(bitext, links)
     branches, batches = _distinct_pairs(source, target, settings, origins, jobs)
     columns = _columns(batches, source, target, settings, classes or {})
-    columns |= origin_columns(batches, origins) if origins else {}
+    columns |= origin_columns(batches, source, target, origins) if origins else {}
     columns |= {name: scores.target_sum(values) for name, values in (token_scores or {}).items()}
     del source, target
     trie = branches.with_entries(

@@ -69,10 +69,12 @@ def origin_shares(text: Corpus, origins: Origins, dev: Corpus) -> np.ndarray:
     return shares
 
 
-def origins_of_pairs(origins: Origins, shares: np.ndarray, rows: np.ndarray) -> PairOrigins | None:
+def origins_of_pairs(origins: Origins, rows: np.ndarray) -> PairOrigins | None:
     paired = origins.paired
+    if len(paired.names) == 1:
+        return None
     ends = np.searchsorted(rows, paired.offsets[1:])
-    return PairOrigins(paired.names, ends, shares) if len(paired.names) > 1 else None
+    return PairOrigins(paired.names, ends, paired.kinds.count(TRAIN))
 
 
 def link_entries(links: Alignment, origins: Origins, rows: np.ndarray) -> Alignment:

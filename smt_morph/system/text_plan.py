@@ -47,6 +47,7 @@ def plan_text(data: DataPlan, settings: SystemSettings) -> TextPlan:
     name = f"{settings.units} {source.language}-{target.language}"
     source_units = _plan_units(source, settings, settings.segments_source)
     target_units = _plan_units(target, settings, settings.segments_target)
+    origins = target.origins and stage(f"origins {name}", origins_of_pairs, target.origins, rows)
     return TextPlan(
         name,
         source_units,
@@ -54,10 +55,7 @@ def plan_text(data: DataPlan, settings: SystemSettings) -> TextPlan:
         rows,
         stage(f"training pairs {name}", pair_up, source_units.train, target_units.train, rows),
         stage(f"development pairs {name}", pair_up, source_units.dev, target.dev),
-        target.origins
-        and stage(
-            f"origins of pairs {name}", origins_of_pairs, target.origins, target.shares, rows
-        ),
+        origins,
     )
 
 

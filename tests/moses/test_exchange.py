@@ -363,3 +363,8 @@ def test_a_morph_system_is_exported_without_its_features_of_words(sides, tmp_pat
     assert "whole_words = false" in caplog.text
     both = system.named_weights["LM0"][0] + system.named_weights["LM1"][0]
     assert again.named_weights["LM0"] == pytest.approx([both]) and "LM1" not in again.named_weights
+
+
+def test_hyphens_are_split_and_joined_as_the_table_has_them(tmp_path):
+    ini = write_model(tmp_path, "phrases", "hus ||| koti", "@-@ ||| @-@")
+    assert import_system(ini).translate(["x-hus"])[0] in ("x-talo", "talo-x")

@@ -21,6 +21,7 @@ from smt_morph.phrases.lookup import (
     source_phrases,
     target_phrases,
 )
+from smt_morph.phrases.origins import PairOrigins
 from smt_morph.phrases.settings import PhraseSettings
 from smt_morph.phrases.train import train_phrases
 from smt_morph.support import storage
@@ -247,3 +248,28 @@ def test_moses_tables_are_reproduced_from_its_alignment():
         theirs = np.log(np.array([row[2].split() for row in rows], float))
         errors = np.abs(ours[[numbers[row[0], row[1]] for row in rows]] - theirs)
         assert (errors.max(axis=0) < tolerance).all()
+
+
+def test_the_main_texts_lexical_scores_are_nearly_those_that_it_has_alone(monkeypatch):
+    monkeypatch.setattr("smt_morph.phrases.origins.FAINT", 1e-9)
+    sides = (["a b", "a", "a c", "a b", "d"], ["x y", "z", "x", "z y", "z"])
+    links = ["0-0 1-1", "0-0", "0-0", "0-0 1-1", "0-0"]
+
+    def scores(size, origins=None):
+        bitext = Bitext(*(Corpus.from_lines(side[:size]) for side in sides))
+        alignment = Alignment.from_lines(links[:size])
+        table = train_phrases(bitext, alignment, PhraseSettings(), origins=origins)
+        entries = np.arange(len(table.entries.scores))
+        pairs = zip(source_phrases(table, entries).lines(), target_phrases(table, entries).lines())
+        rows = (dict(zip(table.score_names, row)) for row in table.entries.scores.tolist())
+        return dict(zip(pairs, rows))
+
+    alone, both = scores(3), scores(5, PairOrigins(["train", "more"], np.array([3, 5]), 1))
+    for pair, own in alone.items():
+        for name in "lex(f|e)", "lex(e|f)":
+            assert both[pair][f"train's {name}"] == pytest.approx(own[name], abs=1e-5)
+    assert both["a", "x"]["train's p(e|f)"] > both["a", "z"]["train's p(e|f)"]
+    assert both["a", "x"]["p(e|f)"] == both["a", "z"]["p(e|f)"]
+    assert np.expm1([both["a", "z"][f"in {name}"] for name in ("train", "more")]) == pytest.approx(
+        1
+    )

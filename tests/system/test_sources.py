@@ -67,14 +67,14 @@ def test_each_origin_has_its_own_score_of_a_phrase_pair(tmp_path):
     )
     phrases = trained(extra=[more]).model.table
     (entry,) = find_entries(phrases, ["älg"])
-    scores = dict(zip(phrases.score_names[4:], phrases.entries.scores[entry].tolist()[4:]))
+    scores = dict(zip(phrases.score_names[8:], phrases.entries.scores[entry].tolist()[8:]))
     assert scores == pytest.approx({"in train": 0, "in law": 0, "in news": np.log(4)})
 
 
 def test_many_origins_make_few_features_and_one_language_model(tmp_path):
     names = [f"book {number // 5}" for number in range(300)]
     model = trained(extra=[table(tmp_path / "more.tsv", names, SV[300:600], FI[300:600])]).model
-    assert len(model.table.score_names) <= 5 + MOST_ORIGINS
+    assert len(model.table.score_names) <= 9 + MOST_ORIGINS
     assert model.table.score_names[-1].endswith(" others")
     assert len(model.language_models) == 1
 
