@@ -23,6 +23,8 @@ DEFAULT_STORE = "stages"
 USERS = "runs"
 """The store's links to the runs that use it."""
 PUBLISHED = "results translations systems traces statistics test tables plots segmentations".split()
+BYTES_WORTH_KEEPING = 20 << 20
+"""Stages of a refused run that took long to make, such as a prepared Europarl."""
 SECONDS_TO_WAIT_FOR_LOCK = 0.3
 """Longer than `status` holds it."""
 
@@ -62,7 +64,7 @@ def check_run_folder(folder: Path) -> None:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Sole use of a run folder. If that does not become a run, nothing of ours stays in it."""
+    """Sole use of a run folder. If that does not become a run, nothing makes it look like one."""
     made = [path for path in (folder, *folder.parents) if not path.exists()]
     store = folder / DEFAULT_STORE
     new_store = not store.exists()
@@ -71,7 +73,7 @@ def locked(folder: Path) -> Iterator[None]:
             yield
         except InputError:
             if not (folder / STATUS).exists():
-                if new_store:
+                if new_store and _bytes_freed([store]) < BYTES_WORTH_KEEPING:
                     shutil.rmtree(store, ignore_errors=True)
                 (folder / LOCK).unlink()
                 with suppress(OSError):
@@ -101,7 +103,7 @@ def status_of(folder: Path) -> Status:
     if status := read_status(folder):
         return status
     if is_running(folder):
-        raise InputError(f"{folder}: a run is starting there, and still checks its data")
+        return Status(experiment=folder.name, store=DEFAULT_STORE, running=["checking the data"])
     raise InputError(f"{folder}: not a run: it has no readable {STATUS}")
 
 
