@@ -17,6 +17,7 @@ from smt_morph.system.source_settings import Extra, Monolingual
 
 NOTE = "NOTE.txt"
 LINES_TO_JUDGE = 2000
+UNNAMED_COLUMNS = "source", "target"
 _PAIR_NAME = re.compile(r"([A-Za-z]\w*)-([A-Za-z]\w*)")
 _FURTHER_PAIRS = ("extra", "synthetic", "dictionary")
 
@@ -106,9 +107,7 @@ class CorpusFolder:
         if self._own_pair and self.path.is_dir() and {*given} <= {"", *self._own_pair}:
             return self._own_pair
         found = read_pairs(table, given, self.encoding).languages
-        if not all(found) or found[0] == found[1]:
-            raise InputError(f"{table}: name its columns' languages, as in --languages es,shp")
-        return found
+        return found if all(found) and found[0] != found[1] else UNNAMED_COLUMNS
 
     def _belongs(self, file: CorpusFile, pair: Pair) -> bool:
         if not file.is_table:

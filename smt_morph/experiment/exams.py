@@ -7,9 +7,10 @@ from smt_morph.corpus.inputs import InputFile
 from smt_morph.corpus.text import Corpus
 from smt_morph.evaluate.pairing import Scoring
 from smt_morph.evaluate.scoring import Scores, choose_scoring, score_lines
-from smt_morph.evaluate.significance import block_offsets
+from smt_morph.evaluate.significance import BLOCKS
 from smt_morph.experiment.corpora import PairCorpus
 from smt_morph.experiment.results import Run, TestText
+from smt_morph.support.errors import InputError
 from smt_morph.support.graph import Stage, Unkeyed, stage
 from smt_morph.system.data import DataPlan, Side, prepare_words
 from smt_morph.system.text_lines import Readable, Text, check_counts, count_lines
@@ -97,6 +98,10 @@ def lines_of(text: Readable) -> list[str]:
 
 def scoring_for(references: list[list[str]], raw: bool) -> Scoring:
     """Tokenised text without capitals has been lowercased, and its signature must say so."""
-    block_offsets(sum(any(map(str.strip, lines)) for lines in zip(*references)))
+    if (size := sum(any(map(str.strip, lines)) for lines in zip(*references))) < BLOCKS:
+        raise InputError(
+            f"the test set has {size} line{'s' * (size != 1)}, too few for the Wilcoxon test's "
+            f"{BLOCKS} blocks; one that is held out is a tenth of the training text"
+        )
     lowercased = not raw and all(line == line.lower() for lines in references for line in lines)
     return choose_scoring(references, raw, lowercased)

@@ -14,10 +14,14 @@ from smt_morph.experiment.gathering import SlotFigures
 from smt_morph.experiment.plan import Goal, Slot
 from smt_morph.experiment.profile import Profile
 from smt_morph.experiment.results import Result, SeedScore
+from smt_morph.explain.causes import count_causes
 from smt_morph.support.graph import Stage, stage
 from smt_morph.system.data import DataPlan
 from smt_morph.system.plan import SystemPlan
 from smt_morph.workflow.outcome import Outcome
+
+SENTENCES_FOR_CAUSES = 100
+"""Taken at even steps through a test set. Forced decoding of them all would slow every run."""
 
 
 class Trial:
@@ -42,12 +46,14 @@ class Trial:
         self.texts: dict[Path, Stage[list[str]]] = {}
         if self.first.translator:
             self.models[exams[0].run.system_path(slot.system, *slot.parts)] = self.first.translator
+        self.causes: dict[str, Stage[dict[str, int]]] = {}
         self.assessments = {exam.name: self._plan_assessments(exam) for exam in exams}
 
     def goal(self, settings: dict[str, Any], swept: dict[str, Any], hashes: dict[str, str]) -> Goal:
         measures = [
             *(exam.copy for exam in self.exams),
             *(assessment for by_seed in self.assessments.values() for assessment in by_seed),
+            *self.causes.values(),
             *(self.profile.stages if self.profile else ()),
         ]
         published = self.models, self.texts, {exam.name: exam.files for exam in self.exams}
@@ -61,6 +67,9 @@ class Trial:
             plan_prepared(exam.name, side, text, self.data.raw)
             for side, text in zip((source, target), self.data.tests[exam.name])
         )
+        if self.first.translator:
+            sampling = self.first.translator, words, wanted, SENTENCES_FOR_CAUSES
+            self.causes[exam.name] = stage(f"causes of errors {slot}", count_causes, *sampling)
         assessments = []
         for seed, plan in self.plans.items():
             output = plan.output(exam.name, exam.source)
@@ -83,6 +92,8 @@ class Trial:
         for exam in self.exams:
             assessments = list(map(outcome.value, self.assessments[exam.name]))
             figures.rows[exam.name] = self._row(assessments)
+            if exam.name in self.causes:
+                figures.rows[exam.name].causes = outcome.value(self.causes[exam.name])
             figures.texts[exam.name] = exam.describe(outcome, assessments[0].scores.notes)
         if self.profile:
             self.profile.add_to(figures, outcome)

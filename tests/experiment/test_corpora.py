@@ -130,8 +130,8 @@ def test_a_spreadsheet_is_a_corpus_and_its_held_out_lines_are_named(run_on, corp
     rows = list(zip(*(as_raw(corpus / f"train.{language}") for language in ("sv", "fi"))))
     with open(table := tmp_path / "pairs.csv", "w", newline="", encoding="utf-8-sig") as stream:
         csv.writer(stream).writerows(rows)
-    with pytest.raises(InputError, match="--languages"):
-        run_on(table)
+    unnamed, _ = load_plan(UNTUNED, Request(tmp_path / "run", table))
+    assert [slot.place for slot in unnamed.goals] == ["source-target", "target-source"]
     run = run_on(table, languages="sv,fi", directions="sv-fi")
     assert "held out of the training text as dev and test" in cautions(run)
     ranges = [part.split("-") for part in run.results.data[0].held_out["test"].split(", ")]

@@ -42,6 +42,9 @@ def test_a_run_leaves_results_translations_and_systems_that_agree(run, corpus):
     assert system.translate(read_lines(corpus / "test.sv"), tokenized=True) == outputs[0]
     assert [*done.translations("morph", "sv", "fi").words.lines()] == outputs[0]
 
+    exact = sum(output == reference for output, reference in zip(outputs[0], references))
+    assert (sum(row.causes.values()), row.causes["same"]) == (23, exact)
+
     (comparison,) = done.results.comparisons
     gain = row.bleu - done.results.result("word", "sv", "fi").bleu
     assert comparison.differences[1].metrics["bleu"].difference == pytest.approx(gain)
