@@ -149,7 +149,7 @@ def _with_third_languages(
         allowed = SAME_KIND if apart < UNRELATED else SIMILAR_KIND
         unlikeness = _unlikeness(sides[1 - k], group & native, ~group & native)
         minor = apart >= UNRELATED or group.mean() <= MOST_RELATED
-        doubt = (1.5 + 2 * np.mean(group[1:][group[:-1]])) / group.sum()  # neighbours share a topic
+        doubt = 3 * (1 + np.mean(group[1:][group[:-1]])) / group.sum()  # neighbours share a topic
         if minor and unlikeness < allowed + doubt:
             counts = side.word_counts(group), side.word_counts(~group & native)
             foreign[k] |= side.prefers(*counts, 0)
@@ -222,13 +222,14 @@ def estrangement(first: np.ndarray, second: np.ndarray) -> float:
 
 def _unlikeness(side: LetterProfile, group: np.ndarray, rest: np.ndarray) -> float:
     """From 0 to 1: the chi-squared distance of two texts' commonest words, less that of chance."""
-    counts = side.word_counts(group), side.word_counts(rest)
-    sizes = [max(each.sum(), 1) for each in counts]
-    first, second = counts[0] / sizes[0], counts[1] / sizes[1]
+    # Lines count equally, or a few long wrong partners would drown a group of short lines.
+    weights = [lines / np.maximum(side.lengths, 1) / max(lines.sum(), 1) for lines in (group, rest)]
+    first, second = map(side.word_counts, weights)
+    variance = sum(side.lengths @ each**2 for each in weights)
     common = np.argsort(-first - second, kind="stable")[
         : min(100, np.count_nonzero(first + second))
     ]
     both = first[common] + second[common]
-    chance = np.minimum((1 / sizes[0] + 1 / sizes[1]) / 2, 2 * second[common]).sum()
+    chance = np.minimum(variance / 2, 2 * second[common]).sum()
     distance = np.sum((first[common] - second[common]) ** 2 / both)
     return float((distance - chance) / max(both.sum(), 1e-9))
