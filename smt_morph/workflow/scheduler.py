@@ -2,7 +2,7 @@
 
 import heapq
 import traceback
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
@@ -30,6 +30,7 @@ class Scheduler:
         self.built: list[Entry] = []
         self._lacking: dict[Node, int] = {}  # unsettled nodes, and how many inputs each waits for
         self._users: dict[Node, list[Node]] = defaultdict(list)
+        self._unserved: Counter[Node] = Counter()  # how many unsettled nodes need each
         self._arrived: list[Node] = []  # their inputs are settled; not yet looked up
         self._building: dict[str, list[Node]] = {}  # the nodes that turned out to have each key
         self._ready: list[tuple[int, str]] = []  # a heap; depth first, so systems finish early
@@ -50,6 +51,7 @@ class Scheduler:
     def _want(self, goals: Iterable[Stage[Any]]) -> None:
         for node in self.outcome.graph.needed_by(goals):
             if not self.outcome.settled(node) and node not in self._lacking:
+                self._unserved.update(set(node.inputs))
                 self._wait(node, node.inputs)
 
     def _wait(self, node: Node, inputs: Sequence[Node]) -> None:
@@ -85,6 +87,7 @@ class Scheduler:
         else:
             self.outcome.entries[node] = result
         del self._lacking[node]
+        self._unserved.subtract(set(node.inputs))
         for user in self._users.pop(node, []):
             self._lacking[user] -= 1
             if not self._lacking[user]:
@@ -103,7 +106,8 @@ class Scheduler:
         outcome, node = self.outcome, self._building[key][0]
 
         def stored(needed: Stage[Any]) -> Stage[Any]:
-            return stage(needed.label, outcome.store.load, outcome.entry(needed))
+            again = self._unserved[outcome.graph.node(needed)] > len(self._building[key])
+            return stage(needed.label, outcome.store.load, outcome.entry(needed), again)
 
         call = node.joined or node.stage
         spent = sum(outcome.entries[shard].seconds for shard in self._shards(node))

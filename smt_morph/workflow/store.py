@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from smt_morph.support import storage
@@ -24,6 +25,8 @@ PRIVATE = ".smt-morph"
 """Locks, drafts and users. The rest of a store's folder may hold other people's files."""
 BYTES_TO_REMEMBER = 8 << 20
 """Beside work on results this small, opening them for every round of tuning would show."""
+LARGE_RESULTS_IN_USE = 4
+"""Kept open until their last stage: a model decodes a seventh faster from its second round on."""
 
 
 class StoreError(InputError):
@@ -92,9 +95,19 @@ class Store:
     def path(self, entry: Entry) -> Path:
         return self.folder / entry.key / VALUE
 
-    def load(self, entry: Entry) -> Any:
+    def load(self, entry: Entry, wanted_again: bool = False) -> Any:
         """The stage's result, which may be shared with other callers."""
-        return (_load_recent if entry.size < BYTES_TO_REMEMBER else Store._read)(self, entry)
+        if entry.size < BYTES_TO_REMEMBER:
+            return _load_recent(self, entry)
+        with _in_use_lock:
+            value = _in_use.pop(entry, None)
+        value = self._read(entry) if value is None else value
+        if wanted_again:
+            with _in_use_lock:
+                _in_use[entry] = value
+                if len(_in_use) > LARGE_RESULTS_IN_USE:
+                    del _in_use[next(iter(_in_use))]
+        return value
 
     def _read(self, entry: Entry) -> Any:
         try:
@@ -167,6 +180,8 @@ class Store:
 
 
 _load_recent = lru_cache(maxsize=32)(Store._read)
+_in_use: dict[Entry, Any] = {}
+_in_use_lock = Lock()
 
 
 def _stamp(folder: Path) -> str:

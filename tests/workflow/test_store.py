@@ -113,6 +113,14 @@ def test_a_damaged_stage_is_rebuilt(bench, damage):
     assert bench.called() == ["numbers", "scaled-1", "total"]
 
 
+def test_a_large_result_stays_open_until_its_last_stage(bench, monkeypatch):
+    read, opened = store.Store._read, []
+    monkeypatch.setattr(store, "BYTES_TO_REMEMBER", 0)
+    monkeypatch.setattr(store.Store, "_read", lambda s, e: opened.append(e.step) or read(s, e))
+    bench.run({str(n): bench.chain(5, n) for n in range(2, 5)})
+    assert (opened.count("numbers"), store._in_use) == (1, {})
+
+
 def test_a_copied_run_keeps_its_stages(bench, tmp_path):
     bench.run({"sum": bench.chain(5, 2)})
     copy = toy.Bench(tmp_path / "copy")
