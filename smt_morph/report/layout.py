@@ -95,7 +95,7 @@ class Grid:
 
         Where one language is paired with several, those from it stand apart from those into it.
         """
-        hubs = set.intersection(*map(set, self.directions)) if len(self.directions) > 3 else ()
+        hubs = set.intersection(*map(set, self.directions)) if len(self.directions) > 2 else ()
         for hub in hubs:
             outward = {key[1]: key for key in self.directions if key[0] == hub}
             inward = {key[0]: key for key in self.directions if key[1] == hub}
