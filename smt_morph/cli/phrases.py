@@ -137,8 +137,11 @@ def study(
     """Show a run's test sentences as two systems translated them."""
     from smt_morph.report.boxes import print_study
     from smt_morph.report.traces import study_phrases
+    from smt_morph.support.progress import log
 
     sentences = study_phrases(run, direction, system, baseline, only, limit, test)
+    if not sentences:
+        log.warning("no sentence of %s passes the filter '%s'", system, only)
     if as_json:
         print_json([sentence.figures() for sentence in sentences])
         return

@@ -18,6 +18,7 @@ from smt_morph.experiment.plan import Definition, Request
 from smt_morph.report.document import Row, Table, number
 from smt_morph.report.formats import latex
 from smt_morph.report.html import write_document
+from smt_morph.report.runs import describe_run
 from smt_morph.support.settings import shipped_folder
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="no pdflatex on PATH")
@@ -82,6 +83,13 @@ def test_a_table_of_any_size_and_script_keeps_all_its_figures_in_latex(tmp_path)
     text = compiled(tmp_path, [latex(table)])
     assert not figures_of([table]) - Counter(FIGURE.findall(text))
     assert set(re.findall(r"Table \d+", text)) == {"Table 1"}
+
+
+@needs_latex
+def test_the_latex_tables_of_a_real_run_fit(tmp_path, raw_run):
+    tables = describe_run(raw_run.folder).tables
+    assert "data-check" in [table.name for table in tables]
+    assert not figures_of(tables) - Counter(FIGURE.findall(compiled(tmp_path, map(latex, tables))))
 
 
 @pytest.mark.parametrize("experiment", ["virpioja2007", "americasnlp", "auuh2022"])

@@ -217,6 +217,18 @@ def test_gains_are_weighted_over_directions_and_causes_are_summed(describe):
     assert [bar.get_height() for bar in panels_of(document, "gains")[1].patches] == [17.5, 15, 20]
 
 
+def test_the_check_of_the_data_is_counted_and_listed(describe):
+    found = {"part": "train", "kind": "wrong-language", "count": 2, "total": 90, "text": "2 pairs"}
+    overlap = found | {"part": "test", "kind": "overlap", "examples": ["7: a ||| b"]}
+    findings = [overlap, found | {"dropped": True}, found]
+    check = {"languages": ["da", "fi"], "pairs": 90, "kept": 88, "findings": findings}
+    document = describe(data=[{"languages": ["da", "fi"], "check": check}])
+    assert table_of(document, "data-check").header[3:] == ["wrong language", "test lines in train"]
+    assert rows_of(document, "data-check") == {"da–fi": ["90", "88", "4", "2"]}
+    listed = list(rows_of(document, "data-findings"))
+    assert listed[:2] == ["da–fi test 2 pairs 7: a ||| b", "da–fi train 2 pairs; dropped "]
+
+
 def test_learnt_letters_and_spelling_rules_are_shown_once(describe):
     learnt = {
         "letters": {"shp": "'+", "es": ""},

@@ -1,10 +1,12 @@
 // The views of an explanation: a part of what `phrases explain --json` prints.
 
 const SMALLEST_SHARE = 0.005;
+const GUESSED = "This translation was guessed for the word, not taken from the phrase table.";
 const GUESSERS = {
   morphs: "from its morphs",
   letters: "letter by letter",
   neighbours: "from a known word that is spelt much like it",
+  relatives: "from words that share its stem or its beginning",
   loans: "as a loan with a suffix",
 };
 
@@ -27,10 +29,10 @@ function shareBars(shares, titles, title) {
 }
 
 function originsView(system, phrase) {
-  const [source, target] = system.sides;
-  const part = ([from, to]) => element("span", "box", written("span", "", source, from || "–"), " → ", written("span", "", target, to || "–"));
+  const side = (text, place) => phraseView((text || "–").split(" "), { ...system.sides[place], morphs: true });
+  const part = (pair) => element("span", "box", ...joined(pair.map(side), " → "));
   const items = phrase.origins.map(({ guesser, parts }) => element("li", "", `${GUESSERS[guesser] ?? guesser}: `, ...joined(parts.map(part), " ")));
-  return [element("p", "", "This translation was guessed for the word, not taken from the phrase table."), element("ul", "origins", ...items)];
+  return [element("p", "", GUESSED), element("ul", "origins", ...items)];
 }
 
 function rivalTable(system, phrase, titles) {
@@ -72,6 +74,6 @@ function whyNot(system, { reference, titles }, wanted) {
     listed("No phrase gives: ", reference.missing, { ...target, morphs: false }),
     listed("With no translation in it: ", reference.unmatched, source),
     scored ? diagram(system, explainedPhrases(reference.phrases)) : "",
-    scored ? shareBars(gains, titles, "against the output") : "",
+    scored ? shareBars(gains, titles, "difference") : "",
   ];
 }

@@ -5,7 +5,7 @@ const MOST_RIVALS = 6;
 const PANEL_SHOWN = 240;
 const outputLists = [];
 
-// `explain` fetches the explanation, if there is one; `wanted` names the translation that it is held against.
+// `explain` fetches the explanation, if there is one; `wanted` names the reference, if it is to be asked about.
 function outputView(output) {
   const { key, system, score, translation, phrases, explain, wanted } = output;
   async function toggle(question) {
@@ -16,7 +16,7 @@ function outputView(output) {
   }
   const button = (question, text) => element("button", { type: "button", className: "question", value: question, ariaExpanded: "false", onclick: () => toggle(question) }, text);
   const boxes = diagram(system, phrases, (place) => toggle(place + 1));
-  const questions = explain && phrases.length ? [button("why", "Why this?"), wanted ? button("not", `Why not ${wanted}?`) : ""] : [];
+  const questions = explain && wanted && phrases.length ? [button("why", "Why this?"), button("not", `Why not ${wanted}?`)] : [];
   const label = element("div", "", element("b", "", element("bdi", "", system.name)), score);
   const body = element("div", "", written("div", "words", system.sides[1], translation), boxes, element("div", "questions", ...questions));
   return element("div", { className: "line output", output: { ...output, boxes } }, label, body);
@@ -43,7 +43,7 @@ async function phrasePanel({ system, phrases, explain }, place) {
   const parts = [element("h4", "wide", ...joined(pair, " → "))];
   if (phrase.copied) parts.push(element("p", "wide", "Left untranslated: the word was copied."));
   if (explained?.kind === "guessed") parts.push(element("div", "wide", heading("Where from?"), ...originsView(system, explained)));
-  else if (phrase.guessed) parts.push(element("p", "wide", "This translation was guessed for the word, not taken from the phrase table."));
+  else if (phrase.guessed) parts.push(element("p", "wide", GUESSED));
   if (explained) {
     parts.push(element("div", "", heading("Its share of the score"), shareBars(explained.contributions, explanation.titles, "share")));
     parts.push(element("div", "", heading("Its rivals"), explained.rivals.length ? rivalTable(system, explained, explanation.titles) : note("Nothing else translates this phrase.")));
