@@ -12,7 +12,8 @@ from smt_morph.experiment.folder import read_status
 from smt_morph.experiment.gathering import SlotFigures
 from smt_morph.experiment.ledger import Ledger
 from smt_morph.experiment.plan import ResultFile, Slot
-from smt_morph.experiment.results import MAIN_TEST, Result, Run
+from smt_morph.experiment.results import MAIN_TEST, Run
+from smt_morph.experiment.rows import Result
 from smt_morph.support.errors import InputError
 from smt_morph.support.storage import save
 

@@ -19,6 +19,7 @@ NOTE = "NOTE.txt"
 LINES_TO_JUDGE = 2000
 UNNAMED_COLUMNS = "source", "target"
 _PAIR_NAME = re.compile(r"([A-Za-z]\w*)-([A-Za-z]\w*)")
+_CODES = re.compile(r"[a-z]{2,3}-[a-z]{2,3}")
 _FURTHER_PAIRS = ("extra", "synthetic", "dictionary")
 
 Pair = tuple[str, str]
@@ -59,7 +60,8 @@ class CorpusFolder:
         self._own_pair: Pair | None = (named[1], named[2]) if named else None
         """Of a corpus that is named for one pair: the order of its tables' columns."""
         if training and not found:
-            self._own_pair = self._table_languages(training[0].path, languages)
+            columns = self._table_languages(training[0].path, languages)
+            self._own_pair = self._own_pair if {*columns} == {*(self._own_pair or ())} else columns
         elif sorted(self._own_pair or ()) != found:
             self._own_pair = None
         self.pairs = list(combinations(sorted(self._own_pair or found), 2))
@@ -104,9 +106,9 @@ class CorpusFolder:
 
     def _table_languages(self, table: Path, languages: Sequence[str]) -> Pair:
         given = (languages[0], languages[1]) if len(languages) == 2 else UNKNOWN
-        if self._own_pair and self.path.is_dir() and {*given} <= {"", *self._own_pair}:
-            return self._own_pair
         found = read_pairs(table, given, self.encoding).languages
+        if not all(found) and self._own_pair and _CODES.fullmatch(self.path.resolve().name):
+            return self._own_pair
         return found if all(found) and found[0] != found[1] else UNNAMED_COLUMNS
 
     def _belongs(self, file: CorpusFile, pair: Pair) -> bool:
@@ -158,7 +160,11 @@ class PairFolders:
                 if folder.pairs == [pair] and self._folders.setdefault(pair, folder) is not folder:
                     names = f"{self._folders[pair].path.name} and {place.name}"
                     raise InputError(f"{self.path}: {names} are of the same pair; keep one")
-                if folder.pairs != [pair] and any(place.glob("train.*")):
+                if (
+                    folder.pairs != [pair]
+                    and _CODES.fullmatch(place.name)
+                    and any(place.glob("train.*"))
+                ):
                     raise InputError(f"{place}: needs train.{named[1]} and train.{named[2]}")
         self.pairs = sorted(self._folders)
 

@@ -13,7 +13,7 @@ from pydantic import Field
 from smt_morph.evaluate.settings import MetricKey, Side
 from smt_morph.experiment.outside import OutsideSettings
 from smt_morph.experiment.plan import Definition, Published, Request
-from smt_morph.experiment.results import Comparison
+from smt_morph.experiment.rows import Comparison
 from smt_morph.support.errors import InputError, suggestion
 from smt_morph.support.settings import Settings
 from smt_morph.system.settings import SystemSettings, resolved

@@ -9,7 +9,8 @@ from smt_morph.evaluate.pairing import Scoring
 from smt_morph.evaluate.scoring import Scores, choose_scoring, score_lines
 from smt_morph.evaluate.significance import BLOCKS
 from smt_morph.experiment.corpora import PairCorpus
-from smt_morph.experiment.results import Run, TestText
+from smt_morph.experiment.results import Run
+from smt_morph.experiment.rows import TestText
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import Stage, Unkeyed, stage
 from smt_morph.system.data import DataPlan, Side, prepare_words

@@ -9,14 +9,12 @@ from smt_morph.evaluate.difference import Difference
 from smt_morph.evaluate.significance import compare_systems, corrected
 from smt_morph.experiment.plan import ResultFile
 from smt_morph.experiment.records import Record
-from smt_morph.experiment.results import (
-    MAIN_TEST,
+from smt_morph.experiment.results import MAIN_TEST, Results, Run
+from smt_morph.experiment.rows import (
     Comparison,
     DirectionTest,
     PairFindings,
     Result,
-    Results,
-    Run,
     SegmenterScore,
     TestSet,
     TestText,

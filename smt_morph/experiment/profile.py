@@ -6,7 +6,7 @@ from typing import Any
 from smt_morph.corpus.held_out import line_ranges
 from smt_morph.experiment import steps
 from smt_morph.experiment.gathering import SlotFigures
-from smt_morph.experiment.results import PairFindings, SegmenterScore, UnitCounts
+from smt_morph.experiment.rows import PairFindings, SegmenterScore, UnitCounts
 from smt_morph.morphs.gold import Gold, score_segmenter
 from smt_morph.support.graph import Stage, stage
 from smt_morph.system.data import DataPlan

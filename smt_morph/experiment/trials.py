@@ -13,7 +13,7 @@ from smt_morph.experiment.exams import Exam, lines_of, plan_prepared
 from smt_morph.experiment.gathering import SlotFigures
 from smt_morph.experiment.plan import Goal, Slot
 from smt_morph.experiment.profile import Profile
-from smt_morph.experiment.results import Result, SeedScore
+from smt_morph.experiment.rows import Result, SeedScore
 from smt_morph.explain.causes import count_causes
 from smt_morph.support.graph import Stage, stage
 from smt_morph.system.data import DataPlan

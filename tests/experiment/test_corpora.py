@@ -140,6 +140,17 @@ def test_a_spreadsheet_is_a_corpus_and_its_held_out_lines_are_named(run_on, corp
     assert run.results.results[0].training_pairs <= len(rows) - 2 * len(numbers)
 
 
+@pytest.mark.parametrize(
+    ("folder", "header", "direction"),
+    [("sv-fi", [], "fi-sv"), ("my-data", [], "source-target"), ("new-set", ["sv\tfi"], "fi-sv")],
+)
+def test_a_folders_name_gives_languages_only_if_it_can(corpus, folder, header, direction):
+    rows = map("\t".join, zip(lines(corpus / "train.sv"), lines(corpus / "train.fi")))
+    write_lines(corpus / folder / "train.tsv", [*header, *rows])
+    plan, _ = load_plan(UNTUNED, Request(corpus / "run", corpus / folder))
+    assert next(iter(plan.goals)).place == direction
+
+
 def test_several_test_sets_and_references(run_on, corpus):
     for language in "sv", "fi":
         write_lines(corpus / f"test-short.{language}", lines(corpus / f"test.{language}")[:11])
