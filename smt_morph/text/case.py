@@ -1,6 +1,6 @@
 """Truecasing: each word in the case that it has inside a sentence, and back."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +21,7 @@ from smt_morph.text.capitals import (
 )
 from smt_morph.text.document import Provenance
 from smt_morph.text.recasing import SHARED_LETTERS, recase
+from smt_morph.text.shapes import shapes_of
 
 
 class Caser(Protocol):
@@ -53,10 +54,11 @@ class Truecaser:
     def learn(
         cls, text: Corpus, positions: Positions, mode: Literal["truecase", "lowercase", "keep"]
     ) -> "Truecaser":
-        words = text.vocabulary.words
-        letters = Counter("".join(word for word in words if not word.isascii()))
-        dotted = sum(word.count("i") for word in words)
-        alphabet = Alphabet(letters["ı"] + letters["İ"] > 0.03 * dotted)
+        words, capitals = text.vocabulary.words, shapes_of(text.vocabulary).has_upper.sum()
+        letters = "".join(words)
+        alphabet = Alphabet(letters.count("ı") + letters.count("İ") > 0.03 * letters.count("i"))
+        if not capitals:
+            return cls(lowercased=True, few_capitals=True, dotless=alphabet.dotless)
         inside, opening, shouted = (
             {words[word]: count for word, count in enumerate(counts.tolist()) if count}
             for position in (INSIDE, OPENING, SHOUTED)
@@ -68,14 +70,13 @@ class Truecaser:
             for key, (word, *_) in _common_forms(counts, alphabet).items():
                 plain = mode != "keep" and (position == SHOUTED or is_capitalised(word))
                 forms.setdefault(key, [key if plain else word])
-        capitals = sum(word != word.lower() for word in words)
-        few = capitals < 0.01 * len(words)
+        few = bool(capitals < 0.01 * len(words))
 
         def listed(groups: dict[str, list[str]]) -> Vocabulary:
             kept = (group for key, group in groups.items() if not few or group != [key])
             return Vocabulary.of(word for group in kept for word in group)
 
-        lowercased = mode == "lowercase" or few and not capitals
+        lowercased = mode == "lowercase"
         return cls(listed(forms), listed(opening_forms), lowercased, few, alphabet.dotless)
 
     @cached_property

@@ -22,7 +22,14 @@ from smt_morph.text.scripts import APOSTROPHES
 from smt_morph.text.sentences import SentenceSplitter
 from smt_morph.text.settings import TextSettings
 from smt_morph.text.spacing import Spacer, Spacing
-from smt_morph.text.tokens import SPLIT_HYPHEN, WHOLE, Splitter, cut_chunks, cut_lines
+from smt_morph.text.tokens import (
+    SPLIT_HYPHEN,
+    WHOLE,
+    Splitter,
+    cut_chunks,
+    cut_lines,
+    split_at_spaces,
+)
 from smt_morph.text.whole import (
     Clitics,
     kept_tokens,
@@ -33,8 +40,8 @@ from smt_morph.text.whole import (
 )
 from smt_morph.text.words import JOINERS, WordSplitter
 
-MOST_LINES = 100_000
-"""An orthography and its spacing are learnt from no more."""
+MOST_LINES = 30_000
+"""Letters and abbreviations are learnt from no more."""
 
 
 def learn_preparation(
@@ -57,7 +64,7 @@ def learn_preparation(
     ready: list[str] = []
     for lines, is_raw in zip(listed, are_raw):
         (ordinary if is_raw else ready).extend(rejoin_apostrophes(lines) if rejoins else lines)
-    given, clitics = Corpus.from_lines(ready), Clitics()
+    given, clitics = split_at_spaces(ready), Clitics()
     protected = ProtectedSpans(settings.protect)
 
     words: Splitter
@@ -76,10 +83,10 @@ def learn_preparation(
     if not by_moses:
         shown = tokens if ordinary or not raw else cut_lines(dev, words, protected)
         spacing = Spacing(Spacing.learn([(shown.text, shown.gaps)]).gaps, *clitics)
-    sentences = SentenceSplitter.learn(Corpus.concatenate([tokens.text, given]), raw)
+    sentences = SentenceSplitter.learn(_together(tokens.text, given), raw)
     preparation = Preparation(language, words, spacing, Truecaser(), protected, sentences, raw)
 
-    text = Corpus.concatenate([preparation.cut_sentences(tokens)[0], given])
+    text = _together(preparation.cut_sentences(tokens)[0], given)
     if raw:
         text = text.respelt(list(map(words.normalised, text.vocabulary.words)))
     untouched = np.append(tokens.protected, np.zeros(len(given.tokens), np.bool_))
@@ -88,6 +95,10 @@ def learn_preparation(
     case = replace(case, capital_share=_capital_share(dev if dev_is_raw else ordinary))
     splitter = sentences if settings.sentences else None
     return replace(preparation, case=case, sentences=splitter, rejoins=rejoins)
+
+
+def _together(cut: Corpus, given: Corpus) -> Corpus:
+    return Corpus.concatenate([cut, given]) if len(cut) else given
 
 
 def _judge(texts: list[list[str]], tokenized: bool | None) -> list[bool]:

@@ -1,8 +1,9 @@
 """Which marks an orthography uses as letters, and where in a word."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
+from smt_morph.text.protected import lines_with
 from smt_morph.text.scripts import APOSTROPHES, EXTENDER, HYPHENS, LETTER, any_of, compiled
 from smt_morph.text.words import WordSplitter
 
@@ -19,14 +20,19 @@ _JOINED = compiled(f"(?<={_END}){_APOSTROPHE}(?={LETTER})")
 _DETACHED = compiled(f"(?<={_END})(?: ({_APOSTROPHE}) ?|({_APOSTROPHE}) )(?={LETTER})")
 _AT_EDGE = compiled(f"(?<!{_END})'(?={LETTER})|(?<={_END})'(?!{LETTER})")
 _QUOTATION = compiled(f"(?<!{_END})['‘]{LETTER}(?:[^']|(?<={_END})'(?={LETTER})){{0,200}}'(?!\\w)")
+_OPENING_HYPHEN = compiled(rf"-(?<!\S-){LETTER}")
+_OPENING_DASH = compiled(rf"(?m)-(?<!\S-)(?={LETTER})(?:(?<=^ *-|[.,:;!?] +-)|[^\n-]*\S-(?!\w))")
 _STOPS = '.,()[]"“”«»„¿¡'
 
 
 def learn_letters(chunks: Mapping[str, int], lines: Sequence[str], declared: str) -> WordSplitter:
     """A splitter for the orthography of `lines`, whose unprotected chunks have these counts."""
-    counts: Counter[str] = Counter()
-    for chunk, count in chunks.items():
-        counts[chunk.lower() if chunk.isascii() else chunk.lower().translate(_AS_ONE)] += count
+    counts: dict[str, int] = defaultdict(int)
+    spellings = "\n".join(chunks).lower()
+    for form, usual in _AS_ONE.items():
+        spellings = spellings.replace(chr(form), chr(usual))
+    for chunk, count in zip(spellings.split("\n"), chunks.values()):
+        counts[chunk] += count
     marked = [chunk for chunk in counts if not chunk.isalpha()]
     marks = sorted(set(_CANDIDATE.findall("".join(set("".join(marked))))))
     holders = {mark: {chunk: counts[chunk] for chunk in marked if mark in chunk} for mark in marks}
@@ -39,6 +45,8 @@ def learn_letters(chunks: Mapping[str, int], lines: Sequence[str], declared: str
     # A word that always ends a question does not make the question mark a letter.
     final = "".join(mark for mark in final if mark in f"{inner}'-" or not _SEPARATOR.match(mark))
     inner += initial.replace("-", "")
+    if _hyphens_belong_to_words(lines):
+        initial, final = f"{initial}-", f"{final}-"
     declared = declared.translate(_AS_ONE)
     inner, initial, final = (_all_forms(found + declared) for found in (inner, initial, final))
     return WordSplitter(inner, initial, final)
@@ -64,10 +72,10 @@ def _edge_letters(counts: Mapping[str, int], marks: list[str], inner: str) -> tu
     """A word has its first and last letter every time, and its punctuation only now and then."""
     edge, joint = any_of("".join(marks)), any_of(f"{inner}'-")
     word = compiled(rf"({edge}?)({LETTER}(?:{joint}*+[{_END}\p{{N}}])*+)({edge}?)")
-    stems: Counter[str] = Counter()
+    stems = Counter({chunk: count for chunk, count in counts.items() if chunk.isalpha()})
     seen: list[dict[str, Counter[str]]] = [{mark: Counter() for mark in marks} for _ in range(2)]
     for chunk, count in counts.items():
-        for first, stem, last in [("", chunk, "")] if chunk.isalpha() else word.findall(chunk):
+        for first, stem, last in () if chunk.isalpha() else word.findall(chunk):
             stems[stem] += count
             for side, mark in zip(seen, (first, last)):
                 if mark:
@@ -77,7 +85,7 @@ def _edge_letters(counts: Mapping[str, int], marks: list[str], inner: str) -> tu
         repeated = {stem: count for stem, count in marked.items() if stems[stem] > 1}
         if (uses := sum(repeated.values())) < 5 or len(repeated) < 3:
             trusted = mark == "'" or not _SEPARATOR.match(mark)
-            return mark in inner and trusted and (bool(marked) or mark != "'")
+            return mark in inner and trusted and (mark != "'" or len(marked) > 0.005 * len(stems))
         if mark not in f"{inner}-" and len(marked) < 0.005 * len(stems):
             return False
         again = sum(count * (count - 1) / (stems[stem] - 1) for stem, count in repeated.items())
@@ -89,13 +97,21 @@ def _edge_letters(counts: Mapping[str, int], marks: list[str], inner: str) -> tu
 
 def _are_quotes(lines: Sequence[str]) -> bool:
     """Whether the apostrophes at the edges of words mostly open and close in pairs."""
-    text = "\n\n".join(line for line in lines if _has_apostrophe(line)).translate(_AS_ONE)
-    paired = sum(len(_QUOTATION.findall(line)) for line in text.split("\n\n"))
+    text = _with_apostrophes(lines).translate(_AS_ONE)
+    paired = sum(len(_QUOTATION.findall(line)) for line in text.split("\n"))
     return 2 * paired > 0.6 * len(_AT_EDGE.findall(text))
 
 
-def _has_apostrophe(line: str) -> bool:
-    return any(mark in line for mark in APOSTROPHES)
+def _hyphens_belong_to_words(lines: Sequence[str]) -> bool:
+    """Whether a hyphen that starts a word mostly marks a compound (`2020 -strategia`), and is not
+    a dash that opens speech or an aside."""
+    text = "\n".join(line for line in lines if " -" in line or line[:1] == "-")
+    return len(_OPENING_HYPHEN.findall(text)) >= max(5, 3 * len(_OPENING_DASH.findall(text)))
+
+
+def _with_apostrophes(lines: Sequence[str]) -> str:
+    """The lines that have any, as one text."""
+    return "\n".join(lines[number] for number in lines_with(APOSTROPHES, lines))
 
 
 def _all_forms(marks: str) -> str:
@@ -104,7 +120,7 @@ def _all_forms(marks: str) -> str:
 
 
 def usual_apostrophe(lines: Sequence[str]) -> str | None:
-    text = "\n".join(filter(_has_apostrophe, lines))
+    text = _with_apostrophes(lines)
     in_words = Counter(
         compiled(f"(?<={_END}){_APOSTROPHE}|{_APOSTROPHE}(?={LETTER})").findall(text)
     )
@@ -113,13 +129,13 @@ def usual_apostrophe(lines: Sequence[str]) -> str | None:
 
 def joins_apostrophes(lines: Sequence[str]) -> bool:
     """Whether the text has many apostrophes, and nearly all between two letters."""
-    text = "\n".join(filter(_has_apostrophe, lines))
+    text = _with_apostrophes(lines)
     return len(_JOINED.findall(text)) >= max(20, 0.9 * sum(map(text.count, APOSTROPHES)))
 
 
 def rejoin_apostrophes(lines: Sequence[str]) -> Sequence[str]:
     """Undo a tokeniser that has made `jach ' a` or `jach 'a` of most words like `jach'a`."""
-    text = "\n".join(filter(_has_apostrophe, lines))
+    text = _with_apostrophes(lines)
     if len(_DETACHED.findall(text)) <= max(len(_JOINED.findall(text)), 10) or _are_quotes(lines):
         return lines
-    return [_DETACHED.sub(r"\1\2", line) if _has_apostrophe(line) else line for line in lines]
+    return [_DETACHED.sub(r"\1\2", line) for line in lines]

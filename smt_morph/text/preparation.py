@@ -24,7 +24,7 @@ from smt_morph.text.rawness import looks_raw, shows_raw
 from smt_morph.text.sentences import SentenceSplitter
 from smt_morph.text.shapes import shapes_of
 from smt_morph.text.spacing import Spacer
-from smt_morph.text.tokens import GAPS, Splitter, Tokens, cut_lines
+from smt_morph.text.tokens import GAPS, Splitter, Tokens, cut_lines, split_at_spaces
 
 INNER_SPACE = "␣"
 """How a prepared word has the spaces of a protected span, such as `10 000`."""
@@ -175,8 +175,8 @@ def prepare_text(
     if not tokenized:
         document = preparation.read(lines)
         return document.by_line(document.words)
-    text = Corpus.from_lines(lines)
+    text = split_at_spaces(lines)
     if not preparation.raw:
-        lowercased = preparation.lowercased
+        lowercased = preparation.lowercased and shapes_of(text.vocabulary).has_upper.any()
         return text.respelt(preparation.fold(text.vocabulary.words)) if lowercased else text
     return preparation.prepare_tokens(text, np.zeros(len(text.tokens), np.bool_))

@@ -37,7 +37,8 @@ class SentenceSplitter:
     @classmethod
     def learn(cls, text: Corpus, raw: bool) -> "SentenceSplitter":
         words = text.vocabulary.words
-        lowered = text.respelt([word.lower() for word in words])
+        cased = shapes_of(text.vocabulary).has_upper.any()
+        lowered = text.respelt([word.lower() for word in words]) if cased else text
         keys, size = lowered.vocabulary.words, len(lowered.vocabulary)
         first = places_in_rows(text.offsets) == 0
         upper, lower = (

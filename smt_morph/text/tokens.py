@@ -89,10 +89,9 @@ def cut_chunks(lines: Sequence[str], protected: ProtectedSpans | None) -> Tokens
             stand_ins.setdefault(chunk, f"\0{len(stand_ins)}") if chunk[0] == WHOLE else chunk
             for chunk in chunks
         )
-    spelling, tokens, lengths = number_words(
-        "\n".join(lines[first : first + BLOCK]) for first in range(0, len(lines), BLOCK)
-    )
-    vocabulary, offsets = Vocabulary(spelling), offsets_of(lengths)
+    text = split_at_spaces(lines)
+    vocabulary, tokens, offsets = text.vocabulary, text.tokens, text.offsets
+    spelling = vocabulary.spelling
     whole = spelling[np.flatnonzero(np.roll(spelling, 1) == ord("\n"))] == 0
     if stand_ins:
         spelt = {stand_in: chunk for chunk, stand_in in stand_ins.items()}
@@ -106,6 +105,13 @@ def cut_chunks(lines: Sequence[str], protected: ProtectedSpans | None) -> Tokens
             if "\t" in space or place == first and space:
                 margins[place] = space
     return Tokens(Corpus(vocabulary, tokens, offsets), gaps, whole[tokens], margins, ends)
+
+
+def split_at_spaces(lines: Sequence[str]) -> Corpus:
+    """As `Corpus.from_lines`, but with no Python string for each token."""
+    blocks = ("\n".join(lines[first : first + BLOCK]) for first in range(0, len(lines), BLOCK))
+    spelling, tokens, lengths = number_words(blocks)
+    return Corpus(Vocabulary(spelling), tokens, offsets_of(lengths))
 
 
 def _cut_with_spaces(line: str, spans: list[tuple[int, int]]) -> tuple[list[str], list[str]]:

@@ -1,6 +1,5 @@
 """Tokens that training text shows to be whole, though the rules for words would split them."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from smt_morph.corpus.text import Corpus
 from smt_morph.support.ragged import places_in_rows
 from smt_morph.text.scripts import APOSTROPHES
-from smt_morph.text.shapes import MARK, UNSPACED, WORD, kinds_of
+from smt_morph.text.shapes import MARK, UNSPACED, WORD, chosen_words, kinds_of, shapes_of
 from smt_morph.text.tokens import GLUED, Tokens
 from smt_morph.text.words import WordSplitter
 
@@ -85,15 +84,14 @@ def learn_unspaced_units(tokens: Tokens) -> list[str]:
 
 def kept_tokens(text: Corpus, splitter: WordSplitter) -> list[str]:
     """What tokenised `text` has as one token and `splitter` would not, but for stray stops."""
-    counts: Counter[str] = Counter()
-    for word, count in zip(text.vocabulary.words, text.counts().tolist()):
-        counts[word.lower()] += count
-    return [
-        word
-        for word, count in counts.items()
-        if (len(splitter.split_chunk(word)) > 1 or splitter.normalised(word) != word)
-        and ((bare := word.strip('.,;:!?()"“”«»')) == word or counts[bare] <= count)
-    ]
+    odd, counts = ~shapes_of(text.vocabulary).plain, text.counts()
+    kept = []
+    for word, count in zip(chosen_words(text.vocabulary, odd), counts[odd].tolist()):
+        if len(splitter.split_chunk(word)) > 1 or splitter.normalised(word) != word:
+            bare = text.vocabulary.index.get(word.strip('.,;:!?()"“”«»'))
+            if bare is None or counts[bare] <= count:
+                kept.append(word.lower())
+    return kept
 
 
 class Clitics(NamedTuple):
@@ -108,21 +106,22 @@ class Clitics(NamedTuple):
 def learn_clitics(text: Corpus) -> Clitics:
     """A clitic is short, and always has a word beside it, never a mark or the end of a line."""
     words, ids, counts = text.vocabulary.words, text.tokens, text.counts()
-    kinds = kinds_of(text.vocabulary)
+    shapes = shapes_of(text.vocabulary)
+    kinds = shapes.kinds
     inside = places_in_rows(text.offsets) > 0
     after_word = inside & (np.roll(kinds[ids], 1) != MARK)
     before_word = np.roll(inside & (kinds[ids] != MARK), -1)
     sides = []
     for edge, beside in ((0, after_word), (-1, before_word)):
-        marked = np.array([word[edge] in APOSTROPHES for word in words], np.bool_) & (kinds == WORD)
-        short = np.array([len(word) <= 4 for word in words], np.bool_)
+        marked, short = ~shapes.plain & (kinds == WORD), shapes.lengths <= 4
+        marked[marked] = [w[edge] in APOSTROPHES for w in chosen_words(text.vocabulary, marked)]
         uses = marked[ids]
         leaning = uses.sum() >= 5 and beside[uses].mean() > 0.98 and short[ids[uses]].mean() > 0.8
         sides.append([words[word] for word in np.flatnonzero(marked & short & leaning)])
-    for mark in f"{APOSTROPHES}:·":
-        joint = (ids == text.vocabulary.index.get(mark, -1)) & after_word & before_word
+    for mark in filter(text.vocabulary.index.__contains__, f"{APOSTROPHES}:·"):
+        joint = (ids == text.vocabulary.index[mark]) & after_word & before_word
         following = np.bincount(ids[np.flatnonzero(joint) + 1], minlength=len(words))
-        bound = (following >= 3) & (following > 0.7 * counts) & (kinds == WORD)
+        bound = (following >= 3) & (following > 0.7 * counts) & shapes.plain
         sides[0] += [mark + words[word] for word in np.flatnonzero(bound) if words[word].islower()]
     return Clitics(*map(tuple, sides))
 

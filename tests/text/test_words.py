@@ -225,3 +225,11 @@ def test_hyphens_are_split_and_joined_where_the_training_text_splits_them(word_f
     assert word_for_word(["An e-mail."], preparation, preparation, {"mail": "post"}) == [
         "An e-post."
     ]
+
+
+def test_a_hyphen_before_a_word_is_part_of_it_unless_the_text_uses_it_as_a_dash():
+    words = "ohjelma strategia hanke sopimus verkko alue".split()
+    compounds = learnt([f"Se on Natura 2000 -{word}, hyvä {word}." for word in words])
+    speech = learnt([f"Ei, -{word} sanoi- se on {word}." for word in words])
+    assert tokens("EU -asia", compounds) == ["EU", "-asia"]
+    assert tokens("EU -asia", speech) == ["EU", "-", "asia"]
