@@ -1,6 +1,7 @@
 """What the single file carries of a system itself: a table's excerpt, explanations and trees."""
 
-from itertools import chain, islice, zip_longest
+from bisect import bisect
+from itertools import accumulate, chain, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,9 @@ FREQUENT_WORDS = 3000
 LONGEST_START = 30
 SENTENCES_TO_COUNT = 50_000
 MOST_RIVALS = 5
+EXPLAINED_WORDS = 400
+"""In each direction. Explaining takes most of the time in which a report is written."""
+SENTENCES_A_PAGE = 5
 
 
 class ShownText(NamedTuple):
@@ -76,11 +80,13 @@ def _training_words(system: Translator, side: int, tested: set[str]) -> list[str
     return [word for rank, word in words if rank < FREQUENT_WORDS or word in starts]
 
 
-def worth_explaining(system: Traces, baseline: Traces, shown: int, count: int) -> list[int]:
-    """The first sentences under each filter, among the first `shown`."""
+def worth_explaining(system: Traces, baseline: Traces, shown: int) -> list[int]:
+    """The page's first sentences, then the first under each filter, while the words last."""
     lists = (system.select(only, baseline).tolist() for only in PAIRED_FILTERS)
-    rows = dict.fromkeys(chain.from_iterable(zip_longest(*lists, fillvalue=shown)))
-    return sorted(islice((row for row in rows if row < shown), count))
+    firsts = chain(range(SENTENCES_A_PAGE), *zip_longest(*lists, fillvalue=shown))
+    rows = [row for row in dict.fromkeys(firsts) if row < shown]
+    lengths = [len(system.source[row].split()) or 1 for row in rows]
+    return sorted(rows[: bisect(list(accumulate(lengths)), EXPLAINED_WORDS) + 1])
 
 
 def for_page(explanation: Explanation) -> Part:

@@ -102,7 +102,8 @@ def best_rivals(
     column = table.score_names.index(RANKING_SCORE) if RANKING_SCORE in table.score_names else 0
     unused = ~np.isin(options, used, kind="table")
     options, owners = options[unused], row_of_items(offsets)[unused]
-    options = options[np.lexsort((-table.entries.scores[options, column], owners))]
+    chances = np.exp(table.entries.scores[options, column]).clip(max=1)
+    options = options[np.argsort(2 * owners.astype(np.float64) - chances, kind="stable")]
     counts = np.bincount(owners, minlength=len(nodes))
     return options[places_in_rows(offsets_of(counts)) < MOST_RIVALS], counts.clip(max=MOST_RIVALS)
 

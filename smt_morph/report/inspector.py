@@ -22,7 +22,6 @@ from smt_morph.system.translator import Translator
 MOST_SENTENCES = 100_000
 """Of all systems together. A larger run shows the start of its test set."""
 MOST_EXCERPT_SENTENCES = 24_000
-MOST_EXPLAINED_SENTENCES = 600
 MOST_LETTERS = 2000
 """Of a sentence that the server is asked about."""
 
@@ -100,7 +99,6 @@ class RunInspector(Inspector):
             for direction in grid.grouped
             if (systems := [name for name, found in grid.systems.items() if direction in found])
         ]
-        self._explained = max(1, MOST_EXPLAINED_SENTENCES // (len(places) * len({*self._featured})))
         self._embedder, self._excerpt_room = Embedder(self._blobs), MOST_EXCERPT_SENTENCES
         for grid, direction, systems in places:
             suffix = "" if grid is grids[0] else grid.results.test_set
@@ -113,10 +111,10 @@ class RunInspector(Inspector):
                 f"To stay small, this page holds the first {self._shown:,} test sentences; "
                 "“smt-morph phrases study” reads them all. "
             )
-        if longest > self._explained and not served:
+        if not served:
             self.limits += (
-                f"In each direction it explains the scores of {self._explained:,} sentences, "
-                "the first under each filter; “smt-morph serve” explains any."
+                "This file explains the scores of the first few sentences under each filter; "
+                "“smt-morph serve” explains any."
             )
 
     def _direction(self, run: Run, direction: Direction, systems: list[str], test: str) -> Part:
@@ -152,7 +150,7 @@ class RunInspector(Inspector):
                     log.warning("%s; the report leaves out its phrase scores and trees", error)
                     continue
                 self._excerpt_room -= len(text.source)
-                rows = worth_explaining(featured[0], featured[-1], self._shown, self._explained)
+                rows = worth_explaining(featured[0], featured[-1], len(text.source))
                 described[name] |= self._embedder.part(name, system, own, text, rows)
         return part | {"systems": list(described.values())}
 

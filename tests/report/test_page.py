@@ -11,7 +11,7 @@ from report.browsing import choose, click, labels, lefts, settle, texts, type_in
 
 from smt_morph import Translator, search_phrases, study_phrases, write_report
 from smt_morph.explain.sentences import explain
-from smt_morph.report import inspector
+from smt_morph.report import embedding, inspector
 from smt_morph.report.traces import PAIRED_FILTERS
 
 ODD_NAME = "<b>$x_1$ & [red]"
@@ -118,7 +118,7 @@ def test_a_clicked_phrase_has_its_details_beside_it_among_its_rivals(
 ):
     if not explained:
         shutil.copytree(small_run.folder, tmp_path / "run", ignore=lambda *_: ["stages"])
-        monkeypatch.setattr(inspector, "MOST_EXPLAINED_SENTENCES", 1)
+        monkeypatch.setattr(embedding, "EXPLAINED_WORDS", 1)
         address = write_report(tmp_path / "run").as_uri()
     page = visit(f"{address}?direction=sv-fi&sentence=30#sentence-30")
     phrase = study(small_run)[29].outputs["morph"].phrases[0]
