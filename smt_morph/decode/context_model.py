@@ -65,8 +65,9 @@ def _rank(
             span = options.spans[place]
             for choice in range(span.first_option, span.end_option):
                 phrase = place_phrase(options, sentence, span, choice, False)
-                score = score_phrase(context, phrase, before, after, None)
-                kept = keep_best(best, kept, options.records[choice].estimate + score, choice)
+                estimate = options.records[choice].estimate
+                score = score_phrase(context, phrase, before, after, None, estimate)
+                kept = keep_best(best, kept, score, choice)
             if place + 1 < sentence.end_span:
                 following = options.spans[place + 1]
                 if following.start == span.start and following.end == span.end:

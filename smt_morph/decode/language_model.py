@@ -20,7 +20,13 @@ if TYPE_CHECKING:
     from smt_morph.decode.records import BatchText
 
 SETTLED = np.dtype(
-    [("log_probability", "f8"), ("words", "f4"), ("unknown_words", "f4"), ("state", "i8")]
+    [
+        ("state", np.int64),
+        ("score", np.float64),
+        ("log_probability", np.float64),
+        ("words", np.float32),
+        ("unknown_words", np.float32),
+    ]
 )
 """The state after a token of an option out of context, and the values of the rest of the option.
 Once the search reaches the same state in context, the rest needs no look-up."""
@@ -52,19 +58,23 @@ class LanguageModelScorer(NamedTuple):
     settled: np.ndarray  # for each of `tokens`
     start: int
 
+    # Equal scores are ranked by their rounding, so stored systems depend on the order of this sum.
+    WEIGHS_ITSELF = True  # type: ignore[misc]
+
     def score(self, state: int, phrase: PlacedPhrase) -> tuple[tuple[float, ...], int]:
-        total = Transition(0.0, 0.0, 0.0, state)
+        total, score = Transition(0.0, 0.0, 0.0, state), 0.0
         for place in range(phrase.first, phrase.end):
-            total = _then(total, step(self.automaton, total.state, self.tokens[place]))
-            rest = self.settled[place]
+            taken, rest = step(self.automaton, total.state, self.tokens[place]), self.settled[place]
+            total, score = _then(total, taken), score + weigh(self.automaton, taken)
             if total.state == rest.state:
-                last = self.settled[phrase.end - 1].state
+                last, score = self.settled[phrase.end - 1].state, score + rest.score
                 total = _then(total, (rest.log_probability, rest.words, rest.unknown_words, last))
                 break
         state = total.state  # kept at the end too: a last stack of one state would never prune
         if phrase.is_last:
-            total = _then(total, _end_sentence(self.automaton, state))
-        return (total.log_probability, total.words, total.unknown_words), state
+            taken = _end_sentence(self.automaton, state)
+            total, score = _then(total, taken), score + weigh(self.automaton, taken)
+        return (total.log_probability, total.words, total.unknown_words, score), state
 
 
 def language_model_scorer(number: int, text: "BatchText") -> LanguageModelScorer:
@@ -84,15 +94,17 @@ def _settle(
     """Score each option out of context, noting the states on the way."""
     for option in range(len(estimates)):
         first, end = offsets[option], offsets[option + 1]
-        total = Transition(0.0, 0.0, 0.0, isolated_state(automaton, tokens[first]))
+        total, score = Transition(0.0, 0.0, 0.0, isolated_state(automaton, tokens[first])), 0.0
         for place in range(first, end):
-            total, note = _then(total, step(automaton, total.state, tokens[place])), settled[place]
+            taken, note = step(automaton, total.state, tokens[place]), settled[place]
+            total, score = _then(total, taken), score + weigh(automaton, taken)
             note.log_probability, note.words, note.unknown_words, note.state = total
+            note.score = score
         for note in settled[first:end]:
             note.log_probability = total.log_probability - note.log_probability
-            note.words = total.words - note.words
+            note.score, note.words = score - note.score, total.words - note.words
             note.unknown_words = total.unknown_words - note.unknown_words
-        estimates[option] += weigh(automaton, total)
+        estimates[option] += score
 
 
 @inline

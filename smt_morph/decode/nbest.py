@@ -107,7 +107,8 @@ def _score_paths(
                 jump, way = placement(previous_start, previous_end, span.start, span.end)
                 _add_stateless(options.features, previous_row, row, jump, way, vector)
                 phrase = place_phrase(options, sentence, span, choice, step == end - 1)
-                score_phrase(features, phrase, starts if step == first else states, states, vector)
+                before = starts if step == first else states
+                score_phrase(features, phrase, before, states, vector, 0.0)
                 previous_start, previous_end, previous_row = span.start, span.end, row
 
 

@@ -30,7 +30,8 @@ class Scorer(Protocol):
         """The state before a sentence. Only hypotheses with equal states are recombined."""
 
     def score(self, state: int, phrase: PlacedPhrase) -> tuple[tuple[float, ...], int]:
-        """What the phrase adds to each of the feature's columns, and the next state."""
+        """What the phrase adds to each of the feature's columns, and the next state. If the class
+        sets `WEIGHS_ITSELF`, their weighted sum follows as one more value."""
 
 
 class Weighted(NamedTuple):
@@ -45,26 +46,36 @@ def score_phrase(
     before: np.ndarray,
     after: np.ndarray,
     vector: np.ndarray | None,
+    total: float,
 ) -> float:
-    """The weighted score. States go from `before` to `after`, and values are added to `vector`."""
+    """`total` plus the weighted score. States go from `before` to `after`, and the values are added
+    to `vector`."""
     raise NotImplementedError("only kernels can call this")
 
 
 @overload(score_phrase, jit_options=_INLINE, strict=False)
-def _score_each(features: Any, phrase: Any, before: Any, after: Any, vector: Any) -> Any:
+def _score_each(
+    features: Any, phrase: Any, before: Any, after: Any, vector: Any, total: Any
+) -> Any:
     """The scorers' types differ, so the loop over them is a recursion that the compiler unrolls."""
     if not len(features):
-        return lambda features, phrase, before, after, vector: 0.0
-    score, number = inline(features[-1][0].instance_class.score), len(features) - 1
+        return lambda features, phrase, before, after, vector, total: np.float64(total)
+    kind, number = features[-1][0].instance_class, len(features) - 1
+    score, weighs_itself = inline(kind.score), hasattr(kind, "WEIGHS_ITSELF")
 
-    def with_last(features: Any, phrase: Any, before: Any, after: Any, vector: Any) -> float:
-        total, last = score_phrase(features[:-1], phrase, before, after, vector), features[-1]
+    def with_last(
+        features: Any, phrase: Any, before: Any, after: Any, vector: Any, total: Any
+    ) -> float:
+        total, last = (
+            score_phrase(features[:-1], phrase, before, after, vector, total),
+            features[-1],
+        )
         values, after[number] = score(last.scorer, before[number], phrase)
-        for column in range(len(values)):
-            if column < len(last.weights):
+        for column in range(len(last.weights)):
+            if not weighs_itself:
                 total += last.weights[column] * values[column]
-                if vector is not None:
-                    vector[last.column + column] += values[column]
-        return total
+            if vector is not None:
+                vector[last.column + column] += values[column]
+        return total + values[-1] if weighs_itself else total
 
     return with_last

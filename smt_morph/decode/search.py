@@ -147,7 +147,7 @@ def _try_options(search: BeamSearch, sentence: SourceSentence, edge: np.record, 
         phrase = place_phrase(options, sentence, span, choice, complete)
         after = stack.states[fill.hypotheses]
         score = edge.score + option.score + reordering
-        score += score_phrase(features, phrase, before, after, None)
+        score = score_phrase(features, phrase, before, after, None, score)
         ranking = score + edge.future + owed
         if ranking > fill.threshold:
             key = _recombination_key(edge, span, option, after)
