@@ -10,18 +10,19 @@ from smt_morph.decode.translations import Translations
 from smt_morph.evaluate.metrics import Statistics
 from smt_morph.experiment.format1 import upgrade_translation
 from smt_morph.experiment.records import RunRecord
-from smt_morph.experiment.rows import (
+from smt_morph.experiment.rows import (  # noqa: F401
+    Comparison,
     Directed,
     Failure,
     Missing,
     PairFindings,
     Result,
+    SeedScore,
     SegmenterScore,
     TestSet,
     TestText,
     UnitCounts,
 )
-from smt_morph.experiment.rows import Comparison, SeedScore  # noqa: F401
 from smt_morph.support.errors import InputError, suggestion
 from smt_morph.support.storage import load
 

@@ -8,6 +8,7 @@ import pytest
 from experiment.trial import cells, files
 
 from smt_morph import InputError, Request, Resources, Run, Translator, run_experiment, write_report
+from smt_morph.experiment.canonical_results import CanonicalResults
 from smt_morph.experiment.folder import remove_unused_stages
 from smt_morph.report.terminal import print_tables
 
@@ -15,12 +16,16 @@ HERE = Path(__file__).parent
 KEPT = "translations", "systems", "traces", "test"
 
 
+def unpack(name, folder, monkeypatch):
+    with tarfile.open(HERE / name) as archive:
+        archive.extractall(folder, filter="data")
+    monkeypatch.chdir(folder)
+    return Path("run")
+
+
 @pytest.fixture
 def old(tmp_path, monkeypatch):
-    with tarfile.open(HERE / "format-1-run.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    monkeypatch.chdir(tmp_path)
-    return Path("run")
+    return unpack("format-1-run.tar.xz", tmp_path, monkeypatch)
 
 
 def go_on(extra="", **request):
@@ -82,3 +87,17 @@ def test_a_translation_that_was_edited_is_not_replaced(old):
     with pytest.raises(InputError, match="sv-fi.txt: is not as the run wrote it"):
         go_on()
     assert path.read_text() == edited
+
+
+def test_a_segmentation_run_reports_and_is_continued(tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    folder = unpack("format-1-canonical.tar.xz", tmp_path, monkeypatch)
+    before, kept = CanonicalResults.read(folder), files(folder, "systems/a", "segmentations/a")
+    assert f"{before.results[1].f1:.2f}" in write_report(folder).read_text()
+    run_experiment("tiny.toml", Request(folder, systems="b", seed=2), Resources(jobs=1))
+    after = CanonicalResults.read(folder)
+    assert after.results[0] == before.results[0] and [*after.results[1].f1_by_seed] == [2]
+    assert files(folder, "systems/a", "segmentations/a") == kept
+    gain = after.results[1].f1 - after.results[0].f1
+    assert after.differences[0].difference.difference == pytest.approx(gain)
+    assert [path.name for path in folder.glob("statistics/b/*")] == ["eng.word.seed-2"]
