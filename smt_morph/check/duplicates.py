@@ -16,7 +16,8 @@ def pair_keys(texts: Sequence[Bitext]) -> list[np.ndarray]:
 
 
 def _line_keys(text: Corpus) -> np.ndarray:
-    gists = np.array([gist(word).encode() for word in text.vocabulary.words], object)
+    spellings = gist(text.vocabulary.spelling.tobytes().decode())
+    gists = np.array(spellings.encode().split(b"\n"), object)
     tokens, offsets = gists[text.tokens].tolist(), text.offsets.tolist()
     lines = (b"".join(tokens[start:end]) for start, end in zip(offsets, offsets[1:]))
     return np.array([xxhash.xxh3_64_intdigest(line) if line else 0 for line in lines], np.uint64)

@@ -12,8 +12,6 @@ from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.support.ragged import offsets_of, spans
 
 STEM_LETTERS = 4
-MOST_PAIRS_WITH_ENDINGS = 15_000
-"""Words' endings help a small corpus, and make the scoring four times as slow."""
 MOST_PIECES = 200
 """Of a longer line only the start is read, so that time stays linear in its length."""
 FIRST_WEIGHTS = np.array([1.0, 0, 1, 1, -0.6, 0, 0, 0, 0, 0])
@@ -24,11 +22,11 @@ _ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}])\p{Mn}+")
 class PairEvidence:
     """The features of each target line beside the source line at each of `SHIFTS`."""
 
-    def __init__(self, pairs: Bitext, origins: np.ndarray) -> None:
+    def __init__(self, pairs: Bitext, origins: np.ndarray, with_endings: bool) -> None:
         both = Corpus.concatenate([pairs.source.compact(), pairs.target.compact()])
         words = _ACCENTS.sub("", normalize("NFD", "\n".join(both.vocabulary.words).casefold()))
         spellings = normalize("NFC", words).split("\n")[: len(both.vocabulary)]
-        self.source, self.target = _pieces(both, spellings)
+        self.source, self.target = _pieces(both, spellings, with_endings)
         sizes = np.fromiter(map(len, spellings), np.int64) + 1
         letters = np.diff(offsets_of(sizes[both.tokens])[both.offsets]).reshape(2, -1) + 1.0
         marks = [word * (not any(map(str.isalnum, word))) for word in spellings]
@@ -56,10 +54,10 @@ class PairEvidence:
         return np.stack([constant, size, *damped, *self.surface, *known], 2, dtype=np.float32)
 
 
-def _pieces(both: Corpus, spellings: list[str]) -> list[IndexedText]:
+def _pieces(both: Corpus, spellings: list[str], with_endings: bool) -> list[IndexedText]:
     """The two halves of `both`, with each word cut to its start and perhaps its ending."""
     lines = len(both) // 2
-    longest = STEM_LETTERS + 1 if lines <= MOST_PAIRS_WITH_ENDINGS else np.inf
+    longest = STEM_LETTERS + 1 if with_endings else np.inf
     cuts = Corpus.from_sentences(
         [word[:STEM_LETTERS], *[f"-{word[-STEM_LETTERS:]}"] * (len(word) > longest)]
         for word in spellings

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, compress
 from unicodedata import category
 
 import numpy as np
 
 from smt_morph.check.findings import Finding, counted, examples_of
-from smt_morph.check.languages import profiles, without_names
+from smt_morph.check.profiles import profiles, without_names
 from smt_morph.check.screening import sample_rows, shifted_pairs
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
@@ -38,8 +38,8 @@ def held_out_findings(
     owners = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
     foreign = _foreign(together, owners, list(sets), languages)
     filled = np.minimum(together.source.lengths, together.target.lengths) > 0
-    shifted = shifted_pairs(together, owners, filled & ~foreign, jobs)
-    known = [_word_counts(side) for side in (train.source, train.target)]
+    shifted = shifted_pairs(together, owners, filled & ~foreign, False, jobs)
+    known = [_spellings(side) for side in (train.source, train.target)]
     earlier = {"the training text": train_keys}
     for number, ((name, text), own) in enumerate(zip(sets.items(), keys), 1):
         mine = owners == number
@@ -79,6 +79,13 @@ def _foreign(
     return source.prefers(counts[1], counts[0]) | target.prefers(counts[0], counts[1])
 
 
+def _spellings(text: Corpus) -> set[str]:
+    """The words that occur, without case."""
+    return set(
+        compress("\n".join(text.vocabulary.words).lower().split("\n"), text.counts().tolist())
+    )
+
+
 def _word_counts(text: Corpus) -> Counter[str]:
     """Of the words that have a letter, without case."""
     counts: Counter[str] = Counter()
@@ -88,9 +95,7 @@ def _word_counts(text: Corpus) -> Counter[str]:
     return counts
 
 
-def _unseen(
-    part: str, words: Counter[str], known: Counter[str], language: str
-) -> Iterator[Finding]:
+def _unseen(part: str, words: Counter[str], known: set[str], language: str) -> Iterator[Finding]:
     unseen = Counter({word: count for word, count in words.items() if word not in known})
     total = words.total()
     if unseen:

@@ -1,28 +1,18 @@
-"""Finding lines in the wrong language, from the corpus itself and with no list of languages.
-
-Groups of lines are told apart by naive Bayes over the letter trigrams of their words.
-"""
+"""Finding lines in the wrong language, from the corpus itself and with no list of languages."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
-import regex
-from scipy import sparse
 
+from smt_morph.check.profiles import (
+    LEAST_A_LINE,
+    LEAST_WORDS,
+    LetterProfile,
+    profiles,
+    without_names,
+)
 from smt_morph.corpus.text import Corpus
-from smt_morph.support.ragged import offsets_of, spans
-from smt_morph.support.strings import code_points
 
-LEAST_WORDS = 3
-"""A shorter line may be a name or a loan: one word is never foreign, and two need more proof."""
-MOST_A_WORD = 4.0
-"""No one word says more than this, in nats."""
-LEAST_A_WORD = 0.7
-LEAST_A_LINE = 3.0
-"""A line belongs to the smaller group if it has this, and `LEAST_A_WORD` for each word."""
-COPIED = 0.85
-"""A line is a copy if its partner has this share of its words."""
 MOST_GROUPS, PATIENCE = 8, 3
 """Groups of odd lines are tried until so many in a row use the same words as the rest."""
 LEAST_LINES = 10
@@ -36,72 +26,6 @@ MOST_RELATED = 0.3
 """A larger share of lines in a related language is what the corpus is made of."""
 SAME_KIND, SIMILAR_KIND = 0.025, 0.15
 """The most unlikeness of its translations, for a related group and for an unrelated one."""
-_NO_WORD = regex.compile(r"^\P{L}*$|[\d/@_=<>{}]|\w\.\w")
-
-
-class LetterProfile(NamedTuple):
-    """Some lines as bags of words. Numbers, marks and addresses belong to no language."""
-
-    words: sparse.csr_array  # [line, word]
-    trigrams: sparse.csr_array  # [word, trigram]
-
-    @classmethod
-    def of(cls, text: Corpus) -> "LetterProfile":
-        spellings = [word.casefold()[:40] for word in text.vocabulary.words]
-        usable = np.array([not _NO_WORD.search(word) for word in spellings], bool)
-        kept = usable[text.tokens]
-        words = _bags(text.tokens[kept], offsets_of(kept)[text.offsets], len(spellings))
-        letters = code_points(f" {' '.join(spellings)}  ").astype(np.int64)
-        lengths = np.fromiter(map(len, spellings), np.int64, len(spellings))
-        starts, offsets = spans(offsets_of(lengths + 1)[:-1], lengths * usable)
-        keys = letters[starts] << 42 | letters[starts + 1] << 21 | letters[starts + 2]
-        distinct, numbers = np.unique(keys, return_inverse=True)
-        return cls(words, _bags(numbers, offsets, len(distinct)))
-
-    @property
-    def lengths(self) -> np.ndarray:
-        return self.words.sum(axis=1)
-
-    def lines(self, rows: slice | np.ndarray) -> "LetterProfile":
-        return self._replace(words=self.words[rows])
-
-    def word_counts(self, chosen: np.ndarray | None = None) -> np.ndarray:
-        return self.words.T @ (np.ones(len(self.lengths)) if chosen is None else chosen * 1.0)
-
-    def preference(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """Each line's log-likelihood ratio between two texts, given by their word counts."""
-        counts = self.trigrams.T @ first, self.trigrams.T @ second
-        pooled = counts[0] + counts[1] + 0.1
-        chances = [(own + 200 * pooled / pooled.sum()) / (own.sum() + 200) for own in counts]
-        # A word's trigrams overlap, so they are far from independent witnesses.
-        by_word = self.trigrams @ np.log(chances[0] / chances[1]) / np.sqrt(self._sizes())
-        return self.words @ np.clip(by_word, -MOST_A_WORD, MOST_A_WORD)
-
-    def prefers(
-        self, first: np.ndarray, second: np.ndarray, a_word: float = LEAST_A_WORD
-    ) -> np.ndarray:
-        """Which lines clearly belong with the first text."""
-        margin = np.maximum(LEAST_A_LINE, a_word * self.lengths)
-        margin[self.lengths < LEAST_WORDS] = 1.5 * MOST_A_WORD
-        return self.preference(first, second) > margin
-
-    def typicality(self, counts: np.ndarray) -> np.ndarray:
-        """Each line's mean log frequency of a trigram, in a text with these word counts."""
-        by_word = self.trigrams @ np.log(self.trigrams.T @ counts + 0.1) / self._sizes()
-        return self.words @ by_word / np.maximum(self.lengths, 1)
-
-    def _sizes(self) -> np.ndarray:
-        return np.maximum(np.diff(self.trigrams.indptr), 1)
-
-
-def _bags(items: np.ndarray, offsets: np.ndarray, kinds: int) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(items)), items, offsets), (len(offsets) - 1, kinds))
-
-
-def profiles(source: Corpus, target: Corpus) -> tuple[LetterProfile, LetterProfile]:
-    """Of both sides, over one vocabulary."""
-    both = LetterProfile.of(Corpus.concatenate([source.compact(), target.compact()]))
-    return both.lines(slice(len(source))), both.lines(slice(len(source), None))
 
 
 def foreign_lines(source: Corpus, target: Corpus, origins: np.ndarray) -> np.ndarray:
@@ -126,13 +50,6 @@ def foreign_lines(source: Corpus, target: Corpus, origins: np.ndarray) -> np.nda
     return foreign
 
 
-def without_names(side: LetterProfile, other: LetterProfile) -> LetterProfile:
-    """Each line without the words that its partner has too, unless it is little but a copy."""
-    shared = side.words.multiply(other.words > 0)
-    is_copy = shared.sum(axis=1) >= COPIED * side.lengths
-    return side._replace(words=sparse.csr_array(side.words - shared.multiply(~is_copy[:, None])))
-
-
 def _with_third_languages(
     sides: tuple[LetterProfile, LetterProfile], foreign: np.ndarray
 ) -> np.ndarray:
@@ -146,14 +63,26 @@ def _with_third_languages(
         side, native = sides[k], ~foreign.any(axis=0)
         if (group & native).sum() < LEAST_LINES:
             continue
+        counts = side.word_counts(group), side.word_counts(~group & native)
+        if apart < UNRELATED and not _is_distinct_minority(side, group, native, counts):
+            continue
         allowed = SAME_KIND if apart < UNRELATED else SIMILAR_KIND
-        unlikeness = _unlikeness(sides[1 - k], group & native, ~group & native)
-        minor = apart >= UNRELATED or group.mean() <= MOST_RELATED
-        doubt = 3 * (1 + np.mean(group[1:][group[:-1]])) / group.sum()  # neighbours share a topic
-        if minor and unlikeness < allowed + doubt:
-            counts = side.word_counts(group), side.word_counts(~group & native)
+        doubt = 4 * np.mean(group[1:][group[:-1]]) / group.sum()  # neighbours share a topic
+        if _unlikeness(sides[1 - k], group & native, native) < allowed + doubt:
             foreign[k] |= side.prefers(*counts, 0)
     return foreign
+
+
+def _is_distinct_minority(
+    side: LetterProfile, group: np.ndarray, lines: np.ndarray, counts: tuple[np.ndarray, np.ndarray]
+) -> bool:
+    """Few lines lie between two languages, and many between two styles."""
+    between = (
+        lines
+        & (side.lengths >= LEAST_WORDS)
+        & (abs(side.preference(*counts)) < GROWTH * side.lengths)
+    )
+    return group.mean() <= MOST_RELATED and 2 * between.sum() < group.sum()
 
 
 def _strange_groups(side: LetterProfile, lines: np.ndarray) -> Iterator[tuple[float, np.ndarray]]:
@@ -220,16 +149,22 @@ def estrangement(first: np.ndarray, second: np.ndarray) -> float:
     return float(min(missed))
 
 
-def _unlikeness(side: LetterProfile, group: np.ndarray, rest: np.ndarray) -> float:
-    """From 0 to 1: the chi-squared distance of two texts' commonest words, less that of chance."""
+def _unlikeness(side: LetterProfile, group: np.ndarray, lines: np.ndarray) -> float:
+    """How much further the group's words are from those of all `lines` than chance would take them.
+
+    The distance is chi-squared, from 0 to 1, over the commonest words.
+    """
     # Lines count equally, or a few long wrong partners would drown a group of short lines.
-    weights = [lines / np.maximum(side.lengths, 1) / max(lines.sum(), 1) for lines in (group, rest)]
-    first, second = map(side.word_counts, weights)
-    variance = sum(side.lengths @ each**2 for each in weights)
-    common = np.argsort(-first - second, kind="stable")[
-        : min(100, np.count_nonzero(first + second))
-    ]
-    both = first[common] + second[common]
-    chance = np.minimum(variance / 2, 2 * second[common]).sum()
-    distance = np.sum((first[common] - second[common]) ** 2 / both)
-    return float((distance - chance) / max(both.sum(), 1e-9))
+    weights = 1 / np.maximum(side.lengths, 1)
+    everywhere = side.word_counts(lines * weights)
+
+    def distance(rows: np.ndarray) -> float:
+        own = side.words[rows].T @ weights[rows]
+        first, second = own / len(rows), (everywhere - own) / max(lines.sum() - len(rows), 1)
+        common = np.flatnonzero(first + second > 1 / 500)
+        both = first[common] + second[common]
+        return np.sum((first[common] - second[common]) ** 2 / both) / max(both.sum(), 1e-9)
+
+    draw, rows = np.random.default_rng(0), np.flatnonzero(lines)
+    by_chance = [distance(draw.choice(rows, group.sum(), replace=False)) for _ in range(10)]
+    return float(distance(np.flatnonzero(group)) - np.mean(by_chance) - np.std(by_chance))

@@ -16,8 +16,10 @@ from smt_morph.support.storage import stored
 
 LEAST_PAIRS = 50
 """Fewer cannot show what a good pair looks like."""
-SAMPLE_RUNS, LINES_A_RUN = 10, 300
+SAMPLE_RUNS, LINES_A_RUN = 10, 200
 """What is screened when nothing is to be dropped."""
+MOST_PAIRS_WITH_ENDINGS = 15_000
+"""Words' endings help a small corpus, and make the scoring four times as slow."""
 MOST_GOOD_LOST = 0.01
 SURE_OF_ENTRY = 0.9
 """An entry is dropped only inside a run of shifted sentences."""
@@ -59,7 +61,8 @@ def screen_pairs(
     if np.sum(faults[rows] == 0) < LEAST_PAIRS:
         return Screening(faults, 0, settings.drop_hopeless)
     origins = np.zeros(len(rows), np.int32) if origins is None else origins[rows]
-    faults[rows] |= hopeless_pairs(pairs, origins, faults[rows] == 0, jobs)
+    with_endings = settings.drop_hopeless and len(rows) <= MOST_PAIRS_WITH_ENDINGS
+    faults[rows] |= hopeless_pairs(pairs, origins, faults[rows] == 0, with_endings, jobs)
     return Screening(faults, len(rows), settings.drop_hopeless)
 
 
@@ -71,19 +74,21 @@ def sample_rows(size: int) -> np.ndarray:
 
 
 def hopeless_pairs(
-    pairs: Bitext, origins: np.ndarray, judged: np.ndarray, jobs: int | None
+    pairs: Bitext, origins: np.ndarray, judged: np.ndarray, with_endings: bool, jobs: int | None
 ) -> np.ndarray:
     """For each of the `judged` pairs, whether a side is foreign, or else whether it is shifted."""
     foreign = foreign_lines(pairs.source, pairs.target, origins) & judged
     faults = (
         foreign[0] * PairFault.FOREIGN_SOURCE.value + foreign[1] * PairFault.FOREIGN_TARGET.value
     )
-    faults[shifted_pairs(pairs, origins, judged & (faults == 0), jobs)] = PairFault.SHIFTED
+    faults[shifted_pairs(pairs, origins, judged & (faults == 0), with_endings, jobs)] = (
+        PairFault.SHIFTED
+    )
     return faults.astype(np.uint8)
 
 
 def shifted_pairs(
-    pairs: Bitext, origins: np.ndarray, judged: np.ndarray, jobs: int | None
+    pairs: Bitext, origins: np.ndarray, judged: np.ndarray, with_endings: bool, jobs: int | None
 ) -> np.ndarray:
     """Which of the `judged` pairs are no translations of each other."""
     shorter, longer = np.sort([_word_counts(pairs.source), _word_counts(pairs.target)], axis=0)
@@ -92,7 +97,7 @@ def shifted_pairs(
     sentences = judged & (longer > 2) & ((shorter > 1) | ((longer > 4) & ~in_dictionary))
     if sentences.sum() < LEAST_PAIRS:
         return np.zeros_like(judged)
-    posteriors = shift_posteriors(PairEvidence(pairs, origins), sentences, jobs)
+    posteriors = shift_posteriors(PairEvidence(pairs, origins, with_endings), sentences, jobs)
     displaced = 1 - posteriors[:, IN_PLACE] - posteriors[:, NOWHERE]
     doubt = displaced + posteriors[:, NOWHERE] * (longer > 3)
     sure = _threshold(doubt[sentences])

@@ -19,7 +19,7 @@ SHARE = 10
 """Unless a size is given, each set takes one pair in this many."""
 LONGEST = 60
 """Words. Longer lines are paragraphs, which make tuning slow; they are taken last."""
-_NO_LETTER = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
+_NO_LETTER = regex.compile(r"[^\p{L}\p{M}\p{N}\n]+")
 
 
 def gist(line: str) -> str:
