@@ -23,7 +23,7 @@ from smt_morph.support.strings import code_points
 LETTERS = "letters"
 GROUPINGS = ("word", "stem", "beginning")
 """What source words must have in common for their translations to be pooled."""
-STARTING_WEIGHTS = {LETTERS: -1.0} | {f"overlap by {name}": 1.5 for name in GROUPINGS}
+STARTING_WEIGHTS = {LETTERS: -1.3} | {f"overlap by {name}": 1.3 for name in GROUPINGS}
 LETTERS_A_UNIT = 5
 SHORTEST_GRAM, LONGEST_GRAM = 3, 6
 OWN_SHARE = 0.3

@@ -23,15 +23,16 @@ GUESSED, SEEN, COUNT = "guessed", "seen in training", "log count in training"
 NEW_WORDS, CHANGED_NAME = "new target words", "name changed"
 BORROWED, AFFIXED, BORROWED_LETTERS = "borrowed", "borrowed with affixes", "letters borrowed"
 STARTING_WEIGHTS = {
-    GUESSED: -8.5,
+    GUESSED: -7.5,
     SEEN: -2.3,
     UNCHANGED: 0.0,
-    COUNT: 0.0,
+    COUNT: -0.3,
     NEW_WORDS: 0.0,
-    CHANGED_NAME: -2.0,
+    CHANGED_NAME: -3.0,
 }
 LOAN_WEIGHTS = {BORROWED: -1.0, AFFIXED: -0.5, BORROWED_LETTERS: 0.0}
-SUPPORT_WEIGHTS = {"morphs": 1.5, "letters": 2.0, "neighbours": 0.3, "relatives": 0.5, "loans": 1.0}
+SUPPORT_WEIGHTS = {"morphs": 1.5, "letters": 2.0, "neighbours": 0.3, "relatives": 0.3, "loans": 1.0}
+CONFIDENCE_WEIGHTS = {"loans": 1.8}
 NO_SUPPORT = exp(-5)
 """A guess with a smaller share of its word's probability counts for about as little as none."""
 LOWEST_CONFIDENCE = -3.0
@@ -50,7 +51,10 @@ def rare_scores(guessers: list[str]) -> Scores:
     that made it, and that guesser's confidence in its guesses for the word."""
     scores = STARTING_WEIGHTS | (LOAN_WEIGHTS if "loans" in guessers else {}) if guessers else {}
     for name in guessers:
-        scores |= {f"{name}: support": SUPPORT_WEIGHTS[name], f"{name}: confidence": 1.0}
+        scores |= {
+            f"{name}: support": SUPPORT_WEIGHTS[name],
+            f"{name}: confidence": CONFIDENCE_WEIGHTS.get(name, 1.0),
+        }
     return scores
 
 
