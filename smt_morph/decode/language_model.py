@@ -58,8 +58,10 @@ class LanguageModelScorer(NamedTuple):
     settled: np.ndarray  # for each of `tokens`
     start: int
 
-    # Equal scores are ranked by their rounding, so stored systems depend on the order of this sum.
-    WEIGHS_ITSELF = True  # type: ignore[misc]
+    @property
+    def weighs_itself(self) -> bool:
+        """Rounding ranks equal scores, so stored systems depend on the order of this sum."""
+        return True
 
     def score(self, state: int, phrase: PlacedPhrase) -> tuple[tuple[float, ...], int]:
         total, score = Transition(0.0, 0.0, 0.0, state), 0.0

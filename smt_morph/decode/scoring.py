@@ -31,7 +31,7 @@ class Scorer(Protocol):
 
     def score(self, state: int, phrase: PlacedPhrase) -> tuple[tuple[float, ...], int]:
         """What the phrase adds to each of the feature's columns, and the next state. If the class
-        sets `WEIGHS_ITSELF`, their weighted sum follows as one more value."""
+        has `weighs_itself`, their weighted sum follows as one more value."""
 
 
 class Weighted(NamedTuple):
@@ -61,7 +61,7 @@ def _score_each(
     if not len(features):
         return lambda features, phrase, before, after, vector, total: np.float64(total)
     kind, number = features[-1][0].instance_class, len(features) - 1
-    score, weighs_itself = inline(kind.score), hasattr(kind, "WEIGHS_ITSELF")
+    score, weighs_itself = inline(kind.score), hasattr(kind, "weighs_itself")
 
     def with_last(
         features: Any, phrase: Any, before: Any, after: Any, vector: Any, total: Any
