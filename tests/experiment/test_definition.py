@@ -125,7 +125,7 @@ def test_shipped_experiments_plan_all_six_directions(name, corpus, tmp_path):
     assert len(planned.goals) == 6 * len(systems(planned))
 
 
-@pytest.mark.parametrize(("name", "count"), [("ablation", 11), ("learning-curve", 12)])
+@pytest.mark.parametrize(("name", "count"), [("ablation", 15), ("learning-curve", 12)])
 def test_the_studies_of_the_morph_aware_system_plan(name, count, corpus, tmp_path):
     planned, _ = load_plan(name, Request(tmp_path / "run", corpus))
     assert len(systems(planned)) == count
