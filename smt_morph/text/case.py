@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from typing import Literal, Protocol
 from unicodedata import combining, normalize
 
@@ -64,7 +65,7 @@ class Truecaser:
             for position in (INSIDE, OPENING, SHOUTED)
             for counts in [np.bincount(text.tokens[positions.of_token == position])]
         )
-        forms = _common_forms(inside, alphabet)
+        forms = _common_forms(inside, alphabet, enough=3)
         opening_forms = _common_forms(opening, alphabet) if mode == "keep" else {}
         for position, counts in ((OPENING, opening), (SHOUTED, shouted)):
             for key, (word, *_) in _common_forms(counts, alphabet).items():
@@ -149,13 +150,17 @@ def _first_by(key: Callable[[str], str], words: Iterable[str]) -> dict[str, str]
     return {key(word): word for word in reversed(list(words))}
 
 
-def _common_forms(counts: dict[str, int], alphabet: Alphabet) -> dict[str, list[str]]:
-    """By lowercased word: its forms, the commonest first, without those that look like slips."""
+def _common_forms(
+    counts: dict[str, int], alphabet: Alphabet, enough: float = inf
+) -> dict[str, list[str]]:
+    """By lowercased word: its forms, the commonest first, without those that look like slips:
+    under a tenth as common as the first, and not seen `enough` times."""
     groups = defaultdict(list)
     for word in counts:
         groups[alphabet.lower(word)].append(word)
     for key, group in groups.items():
         if len(group) > 1:
             group.sort(key=lambda word: (-counts[word], word != key))
-            group[1:] = [word for word in group[1:] if 10 * counts[word] >= counts[group[0]]]
+            least = min(enough, counts[group[0]] / 10)
+            group[1:] = [word for word in group[1:] if counts[word] >= least]
     return groups

@@ -263,3 +263,9 @@ def test_a_name_keeps_its_capital_in_a_language_that_was_lowercased(sides, word_
     target = learn_preparation([["pedron talo ."]], "fi")
     words = {"casa": "talo", "Pedro": "pedron", "la": "se"}
     assert word_for_word(["La Casa Pedro."], sides[0], target, words) == ["Se talo Pedron."]
+
+
+@pytest.mark.parametrize(("times", "form"), [(2, "den"), (3, "Den")])
+def test_a_rare_form_is_kept_unless_it_looks_like_a_slip(times, form):
+    preparation = learn_preparation([["Se den bil."] * 50 + ["Se Den Haag."] * times], "da")
+    assert preparation.prepare("Se Den Haag.")[1] == form
