@@ -10,14 +10,12 @@ from smt_morph.decode.translations import Translations
 from smt_morph.evaluate.metrics import Statistics
 from smt_morph.experiment.format1 import upgrade_translation
 from smt_morph.experiment.records import RunRecord
-from smt_morph.experiment.rows import (  # noqa: F401
-    Comparison,
+from smt_morph.experiment.rows import (
     Directed,
     Failure,
     Missing,
     PairFindings,
     Result,
-    SeedScore,
     SegmenterScore,
     TestSet,
     TestText,

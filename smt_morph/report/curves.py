@@ -8,7 +8,7 @@ from itertools import starmap
 from statistics import fmean, stdev
 
 from smt_morph.evaluate.metrics import METRICS
-from smt_morph.experiment.results import Result, SeedScore
+from smt_morph.experiment.rows import Result, SeedScore
 from smt_morph.report.cells import count, score
 from smt_morph.report.document import Plot, Row, Section, Table
 from smt_morph.report.layout import Grid, arrow

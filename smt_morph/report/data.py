@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
-from smt_morph.experiment.results import SegmenterScore, UnitCounts
+from smt_morph.experiment.rows import SegmenterScore, UnitCounts
 from smt_morph.report.cells import count
 from smt_morph.report.document import Row, Section, Table, number
 from smt_morph.report.layout import Grid, Line

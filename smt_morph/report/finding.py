@@ -4,7 +4,7 @@ from statistics import fmean
 
 from smt_morph.evaluate.difference import Difference
 from smt_morph.evaluate.metrics import METRICS
-from smt_morph.experiment.results import Comparison, Result
+from smt_morph.experiment.rows import Comparison, Result
 from smt_morph.report.layout import Direction, Grid, arrow, direction_of, plural, short_names
 
 

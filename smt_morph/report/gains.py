@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from smt_morph.evaluate.breakdown import Breakdown, Bucket
 from smt_morph.evaluate.metrics import METRICS
-from smt_morph.experiment.results import Result
+from smt_morph.experiment.rows import Result
 from smt_morph.report.cells import tenths, whole
 from smt_morph.report.document import Cell, Plot, Section, Table
 from smt_morph.report.layout import Grid
@@ -109,7 +109,8 @@ def cause_section(grid: Grid) -> Section:
         s for s, found in grid.systems.items() if found and all(r.causes for r in found.values())
     ]
     note = (
-        "Test sentences by why the output is not the reference. Where the model cannot produce it, "
+        "A sample of the test sentences, by why the output is not the reference. "
+        "Where the model cannot produce it, "
         "phrases are missing or lie too far apart; where it scores it lower, the features or their "
         "weights are at fault; where it was lost in search, a wider beam would help."
     )

@@ -8,7 +8,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 from smt_morph.evaluate.metrics import METRICS, length_ratios
-from smt_morph.experiment.results import Comparison, Directed, Result, Run
+from smt_morph.experiment.results import Run
+from smt_morph.experiment.rows import Comparison, Directed, Result
 from smt_morph.report.cells import signed
 from smt_morph.report.document import Cell, Row, Table, number
 from smt_morph.report.published import Paper, text_hash
@@ -161,7 +162,8 @@ class Grid:
     def following_paper(self, table: Table) -> Table:
         """The table with its number in the paper, and what must be said of the paper's rows."""
         quoted, notes = self.paper.table(table.name), list(table.notes)
-        if quoted.rows and any(row.published for row in table.rows):
+        other_text = self.paper.references and not self.quotable
+        if quoted.rows and not other_text and any(row.published for row in table.rows):
             notes += [f"{self.paper.credit} {self._corpus_note()}".strip(), quoted.note]
         elif self.quotable:
             notes += [quoted.note] * (not quoted.rows)

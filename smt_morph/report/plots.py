@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from smt_morph.evaluate.difference import Difference
 from smt_morph.evaluate.metrics import METRICS
-from smt_morph.experiment.results import Comparison
+from smt_morph.experiment.rows import Comparison
 from smt_morph.report.document import Plot
 from smt_morph.report.layout import Grid, arrow, contrast, direction_of
 

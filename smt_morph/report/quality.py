@@ -6,7 +6,7 @@ from itertools import starmap
 from smt_morph.evaluate.difference import Difference
 from smt_morph.evaluate.metrics import METRICS
 from smt_morph.evaluate.significance import describe_blocks
-from smt_morph.experiment.results import Comparison, Result
+from smt_morph.experiment.rows import Comparison, Result
 from smt_morph.report.cells import change, difference_table, rule_notes, score, signed
 from smt_morph.report.document import Cell, Plot, Section, Table, number
 from smt_morph.report.layout import Direction, Grid, Line, arrow, contrast, direction_of

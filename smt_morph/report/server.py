@@ -1,12 +1,12 @@
 """The web server of `smt-morph serve`. It is for the user of this machine alone."""
 
+import asyncio
 import json
 import socket
 from collections.abc import Awaitable, Callable
 from textwrap import shorten
 
 import uvicorn
-from anyio import CapacityLimiter, to_thread
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -28,7 +28,7 @@ PAGE_HEADERS = {
 
 
 def web_app(answers: Answers) -> Starlette:
-    one_at_a_time = CapacityLimiter(1)
+    one_at_a_time = asyncio.Lock()
 
     async def page(request: Request) -> Response:
         return HTMLResponse(answers.page, headers=PAGE_HEADERS)
@@ -37,9 +37,8 @@ def web_app(answers: Answers) -> Starlette:
         async def answer(request: Request) -> Response:
             try:
                 question = Question.parse(await _read_json(request), "the request")
-                found = await to_thread.run_sync(
-                    answers.kinds[kind], question, limiter=one_at_a_time
-                )
+                async with one_at_a_time:
+                    found = await asyncio.to_thread(answers.kinds[kind], question)
             except InputError as error:
                 raise HTTPException(400, shorten(str(error), 200, placeholder=" …")) from None
             return JSONResponse(found)

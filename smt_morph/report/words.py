@@ -1,7 +1,7 @@
 """What happens to words: which stay untranslated, their endings, and boundaries inside them."""
 
 from smt_morph.evaluate.word_kinds import KINDS
-from smt_morph.experiment.results import Result
+from smt_morph.experiment.rows import Result
 from smt_morph.report.cells import count, tenths, whole
 from smt_morph.report.document import Cell, Section, Table, number
 from smt_morph.report.layout import Grid

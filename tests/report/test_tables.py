@@ -160,8 +160,8 @@ def test_pairs_with_one_language_are_read_from_it_and_into_it(describe):
 
 
 def test_a_record_is_quoted_only_for_the_published_test_set(describe, monkeypatch):
-    settings = {"directions": SPANISH, "metric": "chrf++", "published": "americasnlp"}
-    assert "record" not in str(describe(**settings).figures())
+    settings = {"directions": SPANISH, "metric": "chrf++", "published": "americasnlp", "raw": True}
+    assert "ublished" not in str(describe(**settings).figures())
     paper = Paper.named("americasnlp")
     paper.references["es-shp"] = text_hash([" A  line.\r"])
     monkeypatch.setattr(Paper, "named", lambda name: paper)
