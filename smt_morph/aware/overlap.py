@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from smt_morph.align.links import Alignment
 from smt_morph.aware.consensus import FIRST_LETTERS, Votes, plain
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.morphs.analysis import Analyser
+from smt_morph.phrases.sides import linked_sides
 from smt_morph.support.hashing import combine
 from smt_morph.support.jit import kernel
 from smt_morph.support.ragged import offsets_of, row_of_items
@@ -23,7 +25,9 @@ from smt_morph.support.strings import code_points
 LETTERS = "letters"
 GROUPINGS = ("word", "stem", "beginning")
 """What source words must have in common for their translations to be pooled."""
-STARTING_WEIGHTS = {LETTERS: -1.3} | {f"overlap by {name}": 1.3 for name in GROUPINGS}
+STARTING_WEIGHTS = (
+    {LETTERS: -1.3} | {f"overlap by {name}": 1.3 for name in GROUPINGS} | {"inverse overlap": 1.3}
+)
 LETTERS_A_UNIT = 5
 SHORTEST_GRAM, LONGEST_GRAM = 3, 6
 OWN_SHARE = 0.3
@@ -73,47 +77,91 @@ class WordGroups(NamedTuple):
 @stored("letter-overlap")
 @dataclass(frozen=True, eq=False)
 class LetterOverlap:
+    """In one direction: from given words, in groups, to the words that they are linked to."""
+
     analyser: Analyser
-    target_words: Vocabulary
+    linked_words: Vocabulary
     gram_offsets: np.ndarray
     gram_hashes: np.ndarray
     groups: list[WordGroups]
 
     def group_numbers(self, words: Sequence[str]) -> list[np.ndarray]:
-        """By each grouping, the group of each source word, or -1."""
+        """By each grouping, the group of each given word, or -1."""
         names = _group_names(words, self.analyser)
         return [groups.names.ids(own) for groups, own in zip(self.groups, names)]
+
+    def scores(self, given: Corpus, linked: Corpus) -> np.ndarray:
+        """[groupings, tokens], for each token of `linked` as the translation of that of `given`."""
+        known, grams = Grams(self.gram_offsets, self.gram_hashes), Grams.of(linked.vocabulary.words)
+        values = []
+        for groups, of_word in zip(self.groups, self.group_numbers(given.vocabulary.words)):
+            group = of_word[given.tokens]
+            shared = groups.shared(known, group, grams, linked.tokens)
+            values.append(shared / (groups.occurrences[group] + 1 + DOUBT))
+        return np.sqrt(values)
+
+
+@stored("two-way-overlap")
+class TwoWayOverlap(NamedTuple):
+    direct: LetterOverlap
+    inverse: LetterOverlap
 
     def scores(self, sources: Sequence[str], targets: Corpus) -> dict[str, np.ndarray]:
         """For source words, each with a sentence of `targets` as its translation."""
         distinct, numbers = Vocabulary.numbering(sources)
-        row, words = row_of_items(targets.offsets), targets.vocabulary.words
-        known, grams = Grams(self.gram_offsets, self.gram_hashes), Grams.of(words)
-        values = [_letters(words)[targets.tokens]]
-        for groups, of_word in zip(self.groups, self.group_numbers(distinct.words)):
-            group = of_word[numbers][row]
-            shared = groups.shared(known, group, grams, targets.tokens)
-            values.append(np.sqrt(shared / (groups.occurrences[group] + 1 + DOUBT)))
-        sums = (np.bincount(row, value, len(sources)) for value in values)
-        return dict(zip(STARTING_WEIGHTS, sums))
+        row = row_of_items(targets.offsets)
+        opposite = Corpus(distinct, numbers[row], targets.offsets)
+        direct, inverse = (
+            self.direct.scores(opposite, targets),
+            self.inverse.scores(targets, opposite),
+        )
+        values = letters_of(targets), *direct, inverse.mean(axis=0) / targets.lengths[row]
+        return dict(zip(STARTING_WEIGHTS, (np.bincount(row, v, len(sources)) for v in values)))
 
 
 @stored("learnt-overlap")
 class LearntOverlap(NamedTuple):
-    model: LetterOverlap
+    model: TwoWayOverlap
     token_scores: dict[str, np.ndarray]
     """For each position of the training text's target."""
 
 
 def learn_overlap(
-    words: Bitext, votes: Votes, analyser: Analyser, pair_weights: np.ndarray
+    words: Bitext,
+    votes: Votes,
+    links: Alignment,
+    analysers: Sequence[Analyser],
+    pair_weights: np.ndarray,
 ) -> LearntOverlap:
+    direct, of_targets = _learn(words, votes, analysers[0], pair_weights)
+    turned = Votes(votes.target, votes.source, votes.share)
+    inverse, of_sources = _learn(words.reversed(), turned, analysers[1], pair_weights)
+    # A phrase holds all the links of its words, so a source word's score can ride on them.
+    source = linked_sides(words, links)[0]
+    shares = of_sources.mean(axis=0) / np.maximum(np.diff(source.first_link), 1)
+    carried = np.bincount(
+        source.partner, shares[row_of_items(source.first_link)], of_targets.shape[1]
+    )
+    values = letters_of(words.target), *of_targets, carried
+    scores = {name: value.astype(np.float32) for name, value in zip(STARTING_WEIGHTS, values)}
+    return LearntOverlap(TwoWayOverlap(direct, inverse), scores)
+
+
+def letters_of(text: Corpus) -> np.ndarray:
+    """For each token, in units of about a word."""
+    return np.fromiter(map(len, text.vocabulary.words), np.float32)[text.tokens] / LETTERS_A_UNIT
+
+
+def _learn(
+    words: Bitext, votes: Votes, analyser: Analyser, pair_weights: np.ndarray
+) -> tuple[LetterOverlap, np.ndarray]:
+    """The model, and [groupings, target positions]: the overlap by each position's best link."""
     source, target = words.source, words.target
     grams, weights = Grams.of(target.vocabulary.words), np.repeat(pair_weights, source.lengths)
     linked, strength = target.tokens[votes.target], votes.share * weights[votes.source]
     own = (1 - OWN_SHARE) * strength * np.diff(grams.offsets)[linked]
-    learnt, values = [], [_letters(target.vocabulary.words)[target.tokens]]
-    for names in _group_names(source.vocabulary.words, analyser):
+    learnt, values = [], np.zeros((len(GROUPINGS), len(target.tokens)))
+    for names, best in zip(_group_names(source.vocabulary.words, analyser), values):
         distinct, of_word = Vocabulary.numbering(names)
         group = of_word[source.tokens[votes.source]]
         keys, pair = np.unique(group.astype(np.int64) << 32 | linked, return_inverse=True)
@@ -125,22 +173,14 @@ def learn_overlap(
             np.bincount(pair, strength, len(keys)).astype(np.float32),
         )
         shared = groups.shared(grams, keys >> 32, grams, groups.targets)[pair] - own
-        best = np.zeros(len(target.tokens))
         np.maximum.at(best, votes.target, shared / (groups.occurrences[group] + DOUBT))
         learnt.append(groups)
-        values.append(np.sqrt(best))
-    model = LetterOverlap(analyser, target.vocabulary, *grams, learnt)
-    scores = {name: value.astype(np.float32) for name, value in zip(STARTING_WEIGHTS, values)}
-    return LearntOverlap(model, scores)
+    return LetterOverlap(analyser, target.vocabulary, *grams, learnt), np.sqrt(values)
 
 
 def _group_names(words: Sequence[str], analyser: Analyser) -> list[list[str]]:
     stems = [max(stems, key=len) for stems, _ in analyser.analyse(words)]
     return [list(words), list(map(plain, stems)), [plain(word)[:FIRST_LETTERS] for word in words]]
-
-
-def _letters(words: Sequence[str]) -> np.ndarray:
-    return np.fromiter(map(len, words), np.float32, len(words)) / LETTERS_A_UNIT
 
 
 @kernel

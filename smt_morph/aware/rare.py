@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smt_morph.aware.guesses import Guess, Parts, WordGuesser, WordMarks
-from smt_morph.aware.overlap import LETTERS_A_UNIT, LetterOverlap
+from smt_morph.aware.overlap import LETTERS_A_UNIT, TwoWayOverlap
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.model import UNCHANGED, Model
 from smt_morph.decode.sources import TYPICAL_REORDERING
@@ -70,7 +70,7 @@ class RareWords:
     """Those of the source's alphabet."""
     reach: dict[str, int] = field(default_factory=dict)
     """For the guessers that also serve commoner words, the highest count."""
-    overlap: LetterOverlap | None = None
+    overlap: TwoWayOverlap | None = None
 
     def phrases(self, sentences: Corpus, model: Model, jobs: int | None) -> PhraseTable | None:
         """A supplement to the model's table for these sentences."""
@@ -118,7 +118,7 @@ def rare_words(
     most: int,
     guessers: dict[str, WordGuesser | None],
     reach: dict[str, int],
-    overlap: LetterOverlap | None,
+    overlap: TwoWayOverlap | None,
 ) -> RareWords:
     present = {name: guesser for name, guesser in guessers.items() if guesser}
     marks = WordMarks.of(words.vocabulary).marks

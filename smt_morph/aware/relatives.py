@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from smt_morph.aware.guesses import Guess, Parts, best_of_rows
-from smt_morph.aware.overlap import LETTERS, LetterOverlap
-from smt_morph.corpus.text import Corpus
+from smt_morph.aware.overlap import LetterOverlap, letters_of
+from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.support.ragged import offsets_of, row_of_items, take_rows
 from smt_morph.support.storage import stored
 
@@ -24,13 +24,13 @@ class Relatives:
 
     def translate(self, words: Sequence[str], jobs: int | None = None) -> list[Guess]:
         keys = np.unique(np.concatenate(self._candidates(words)))
-        source, spelt = (keys >> 32).tolist(), self.overlap.target_words
-        targets = Corpus(spelt, keys.astype(np.int32), np.arange(len(keys) + 1)).compact()
-        scores = self.overlap.scores([words[number] for number in source], targets)
-        letters = scores.pop(LETTERS)
-        overlap = np.sum(list(scores.values()), axis=0)
-        merit = overlap - letters
-        best = best_of_rows(offsets_of(np.bincount(keys >> 32)), merit, TRANSLATIONS)
+        source, rows = (keys >> 32).astype(np.int32), np.arange(len(keys) + 1)
+        targets = Corpus(self.overlap.linked_words, keys.astype(np.int32), rows).compact()
+        overlap = self.overlap.scores(Corpus(Vocabulary.of(words), source, rows), targets).sum(
+            axis=0
+        )
+        merit = overlap - letters_of(targets)
+        best = best_of_rows(offsets_of(np.bincount(source)), merit, TRANSLATIONS)
         return [
             Guess(words[source[row]], targets.sentence(row)[0], float(merit[row]), confidence=0.0)
             for row in best[overlap[best] >= LEAST_OVERLAP].tolist()
@@ -39,7 +39,7 @@ class Relatives:
     def parts(self, word: str, translation: str) -> Parts:
         if all(guess.translation != translation for guess in self.translate([word])):
             return []
-        wanted, found = self.overlap.target_words.index[translation], {}
+        wanted, found = self.overlap.linked_words.index[translation], {}
         for groups, (group,) in zip(self.overlap.groups, self.overlap.group_numbers([word])):
             if group >= 0 and wanted in groups.targets[slice(*groups.offsets[group : group + 2])]:
                 found[groups.names.words[group]] = translation

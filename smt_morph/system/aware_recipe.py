@@ -64,7 +64,7 @@ def plan_aware_model(
     links = stage(f"agreed links {name}", consensus.majority_links, text.bitext, votes)
     shared = token_scores = None
     if aware.overlap:
-        learning = text.bitext, votes, analysers[0], text.origins
+        learning = text.bitext, votes, links, analysers, text.origins
         learnt = stage(f"overlap of letters {name}", _learn_overlap, *learning)
         shared = stage(f"model of overlap {name}", attribute, learnt, "model")
         token_scores = stage(f"overlap of tokens {name}", attribute, learnt, "token_scores")
@@ -109,7 +109,11 @@ def _plan_votes(
 
 
 def _learn_overlap(
-    words: Bitext, votes: consensus.Votes, analyser: AnalysedWords, origins: PairOrigins | None
+    words: Bitext,
+    votes: consensus.Votes,
+    links: Alignment,
+    analysers: list[AnalysedWords],
+    origins: PairOrigins | None,
 ) -> overlap.LearntOverlap:
     """A pair weighs more, the more of the development text its origin explains for its size."""
     weights = np.ones(len(words))
@@ -119,7 +123,7 @@ def _learn_overlap(
         typical = np.average(density, weights=origins.weights[: len(density)] + 1e-9)
         relative = np.clip(np.sqrt(density / (typical + 1e-12)), LEAST_ORIGIN_WEIGHT, 1)
         weights = np.repeat(relative, np.diff(bounds))
-    return overlap.learn_overlap(words, votes, analyser, weights)
+    return overlap.learn_overlap(words, votes, links, analysers, weights)
 
 
 def _classes(source: Views, target: Views) -> Classes:
@@ -147,7 +151,7 @@ def _plan_guessers(
     links: Stage[Alignment],
     table: Stage[PhraseTable],
     analysers: list[Stage[AnalysedWords]],
-    shared: Stage[overlap.LetterOverlap] | None,
+    shared: Stage[overlap.TwoWayOverlap] | None,
     aware: AwareSettings,
 ) -> dict[str, Stage[Any]]:
     name, pairs = text.name, text.bitext
@@ -162,7 +166,8 @@ def _plan_guessers(
     if aware.neighbours:
         guessers["neighbours"] = stage(f"neighbours {name}", find_neighbours, table)
     if aware.relatives and shared:
-        guessers["relatives"] = stage(f"relatives {name}", Relatives, shared)
+        direct = stage(f"direct overlap {name}", attribute, shared, "direct")
+        guessers["relatives"] = stage(f"relatives {name}", Relatives, direct)
     if aware.loans:
         guessers["loans"] = stage(f"loans {name}", learn_loans, text.bitext, links)
     return guessers

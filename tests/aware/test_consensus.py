@@ -7,7 +7,7 @@ import pytest
 from smt_morph.align.links import Alignment
 from smt_morph.aware import consensus
 from smt_morph.aware.loans import learn_loans
-from smt_morph.aware.overlap import DOUBT, OWN_SHARE, learn_overlap
+from smt_morph.aware.overlap import DOUBT, GROUPINGS, OWN_SHARE, learn_overlap
 from smt_morph.aware.relatives import Relatives
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
@@ -22,7 +22,8 @@ def overlap_of(pairs, analysed, weights=None):
     words, links = word_pairs(pairs)
     weights = np.ones(len(pairs)) if weights is None else weights
     votes = consensus.count_votes(words, [links])
-    return learn_overlap(words, votes, analysed(words.source), weights)
+    analysers = analysed(words.source), analysed(words.target)
+    return learn_overlap(words, votes, links, analysers, weights)
 
 
 def grams(word):
@@ -87,9 +88,18 @@ def test_overlap_equals_a_count_of_shared_letter_ngrams(analysed, seed):
     assert scores == pytest.approx(wanted, rel=1e-4)
 
 
+def test_inverse_overlap_is_the_overlap_of_the_other_direction(analysed):
+    pairs = [("talossa", "huset"), ("talosta", "huset"), ("talo", "hus"), ("kylä", "huset")]
+    learnt, turned = overlap_of(pairs, analysed), overlap_of([p[::-1] for p in pairs], analysed)
+    direct = [turned.token_scores[f"overlap by {grouping}"] for grouping in GROUPINGS]
+    assert learnt.token_scores["inverse overlap"] == pytest.approx(np.mean(direct, axis=0))
+    new = learnt.model.scores(["talolle", "merelle"], Corpus.from_lines(["huset", "huset"]))
+    assert new["inverse overlap"][0] > new["inverse overlap"][1] == 0
+
+
 def test_an_unseen_form_takes_the_most_typical_translation_of_its_relatives(analysed):
     pairs = [("grupo", "tamaxa"), ("grupos", "tamanaka"), ("grupal", "tamana"), ("grupo", "uka")]
-    relatives = Relatives(overlap_of([*pairs, ("casa", "utana")], analysed).model)
+    relatives = Relatives(overlap_of([*pairs, ("casa", "utana")], analysed).model.direct)
     guesses = relatives.translate(["grupito", "nada"])
     assert {guess.word for guess in guesses} == {"grupito"}
     assert guesses[0].translation.startswith("tama")
