@@ -60,7 +60,7 @@ def _with_third_languages(
     """
     groups = [(*found, k) for k in (0, 1) for found in _strange_groups(sides[k], ~foreign[k])]
     for apart, group, k in sorted(groups, key=lambda found: -found[0]):
-        side, native = sides[k], ~foreign.any(axis=0)
+        side, native = sides[k], ~(foreign[0] | foreign[1])
         if (group & native).sum() < LEAST_LINES:
             continue
         counts = side.word_counts(group), side.word_counts(~group & native)
