@@ -64,7 +64,7 @@ def plan_aware_model(
     links = stage(f"agreed links {name}", consensus.majority_links, text.bitext, votes)
     shared = token_scores = None
     if aware.overlap:
-        learning = text.bitext, votes, links, analysers, text.origins
+        learning = text.bitext, votes, links, analysers, text.origins, target.shares
         learnt = stage(f"overlap of letters {name}", _learn_overlap, *learning)
         shared = stage(f"model of overlap {name}", attribute, learnt, "model")
         token_scores = stage(f"overlap of tokens {name}", attribute, learnt, "token_scores")
@@ -114,13 +114,14 @@ def _learn_overlap(
     links: Alignment,
     analysers: list[AnalysedWords],
     origins: PairOrigins | None,
+    shares: np.ndarray | None,
 ) -> overlap.LearntOverlap:
     """A pair weighs more, the more of the development text its origin explains for its size."""
     weights = np.ones(len(words))
-    if origins:
-        bounds = np.append(0, origins.ends)
-        density = origins.weights[: len(origins.ends)] / (np.diff(words.target.offsets[bounds]) + 1)
-        typical = np.average(density, weights=origins.weights[: len(density)] + 1e-9)
+    if origins and shares is not None:
+        bounds, shares = np.append(0, origins.ends), shares[: len(origins.ends)]
+        density = shares / (np.diff(words.target.offsets[bounds]) + 1)
+        typical = np.average(density, weights=shares + 1e-9)
         relative = np.clip(np.sqrt(density / (typical + 1e-12)), LEAST_ORIGIN_WEIGHT, 1)
         weights = np.repeat(relative, np.diff(bounds))
     return overlap.learn_overlap(words, votes, links, analysers, weights)
