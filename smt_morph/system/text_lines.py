@@ -10,7 +10,7 @@ import numpy as np
 
 from smt_morph.corpus.inputs import InputFile
 from smt_morph.corpus.lines import check_has_text, check_parallel, read_lines
-from smt_morph.corpus.text import Corpus
+from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.support.errors import InputError
 from smt_morph.support.graph import Stage
 from smt_morph.support.storage import stored
@@ -23,14 +23,14 @@ Given: TypeAlias = Value | Stage[Value]
 @dataclass(frozen=True, eq=False)
 class TextLines:
     utf8: np.ndarray
-    """With a line feed after each line."""
+    """With a line feed after each line, as a vocabulary keeps its words."""
 
     @classmethod
     def of(cls, lines: Iterable[str]) -> "TextLines":
-        return cls(np.frombuffer(bytearray("\n".join([*lines, ""]), "utf-8"), np.uint8))
+        return cls(Vocabulary.of(lines).spelling)
 
     def lines(self) -> Iterator[str]:
-        return iter(self.utf8.tobytes().decode().split("\n")[:-1])
+        return iter(Vocabulary(self.utf8).words)
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self.utf8 == ord("\n")))
