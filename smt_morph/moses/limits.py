@@ -13,6 +13,9 @@ class Lacking(NamedTuple):
     in_translator: Callable[[Translator], object]
 
 
+KNOWN = "LM", "Context", "WordBoundaries"
+"""The features with a scorer that Moses has, that have a row below, or that an export leaves out."""
+
 LACKING = {
     "a context model": Lacking(lambda s: s.context.epochs, lambda t: t.model.context),
     "a morph-aware system's translations for rare words and models of endings": Lacking(
@@ -22,6 +25,10 @@ LACKING = {
     "a language model of joined words": Lacking(
         lambda s: s.segments_target and any(lm.arpa for lm in s.language_models),
         lambda t: t.model.language_models[0].whole_words,
+    ),
+    "a feature that was added to the decoder": Lacking(
+        lambda s: False,
+        lambda t: any(f.scorer and not f.name.startswith(KNOWN) for f in t.model.features),
     ),
 }
 
