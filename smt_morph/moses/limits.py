@@ -14,7 +14,7 @@ class Lacking(NamedTuple):
 
 
 KNOWN = "LM", "Context", "WordBoundaries"
-"""The features with a scorer that Moses has, that have a row below, or that an export leaves out."""
+"""Features with a scorer that Moses has, that are named below, or that an export leaves out."""
 
 LACKING = {
     "a context model": Lacking(lambda s: s.context.epochs, lambda t: t.model.context),
