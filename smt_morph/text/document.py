@@ -11,8 +11,9 @@ import numpy as np
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.support.ragged import offsets_of, places_in_rows, row_of_items, spans
 from smt_morph.support.storage import stored
+from smt_morph.text.joining import joined
 from smt_morph.text.shapes import kinds_of
-from smt_morph.text.tokens import GAPS, GLUED, SPACED, SPLIT_HYPHEN
+from smt_morph.text.tokens import SPACED, SPLIT_HYPHEN
 
 
 @stored("glossary-term")
@@ -100,16 +101,6 @@ class Document:
 def spellings(tokens: Vocabulary) -> list[str]:
     """The characters that each token stands for."""
     return ["-" if token == SPLIT_HYPHEN else token for token in tokens.words]
-
-
-def joined(text: Corpus, gaps: np.ndarray) -> list[str]:
-    """Each row as a string, with these gaps before all but its first token."""
-    parts = np.empty(2 * len(text.tokens), object)
-    parts[::2] = np.array(GAPS, object)[gaps]
-    parts[2 * text.offsets[:-1][text.lengths > 0]] = GAPS[GLUED]
-    parts[1::2] = np.array(text.vocabulary.words, object)[text.tokens]
-    flat, bounds = parts.tolist(), (2 * text.offsets).tolist()
-    return ["".join(flat[start:end]) for start, end in zip(bounds, bounds[1:])]
 
 
 def distinct(keys: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:

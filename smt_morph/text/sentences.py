@@ -59,8 +59,8 @@ class SentenceSplitter:
     def starts(self, tokens: Tokens) -> list[int]:
         """The tokens that start a sentence inside a line. A list's marker is a sentence."""
         text, words = tokens.text, tokens.text.vocabulary.words
-        opens = np.append(places_in_rows(text.offsets) == 0, True)
-        opens[list(tokens.margins)] = True
+        opens = np.zeros(len(text.tokens) + 1, np.bool_)
+        opens[text.offsets] = opens[list(tokens.margins)] = True
         bounds, found = np.flatnonzero(opens), []
         shapes = shapes_of(text.vocabulary)
         dotted = shapes.last == ord(".")

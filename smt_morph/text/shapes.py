@@ -30,6 +30,7 @@ class Shapes(NamedTuple):
     kinds: np.ndarray
     plain: np.ndarray
     """Letters only, of a script that has spaces."""
+    plain_but_last: np.ndarray
     has_upper: np.ndarray
     has_lower: np.ndarray
     lengths: np.ndarray
@@ -85,4 +86,8 @@ def _measure(vocabulary: Vocabulary) -> Shapes:
     tag, placeholder = (bracketed & (last == ord(closing)) for closing in ">}")
     tests = [tag, placeholder, first & _UNSPACED > 0, held & _LETTER > 0, held & _DIGIT > 0]
     kinds = np.select(tests, [MARK, NUMBER, UNSPACED, WORD, NUMBER], MARK).astype(np.int8)
-    return Shapes(kinds, held & _ODD == 0, held & _UPPER > 0, held & _LOWER > 0, lengths, last)
+    classes[ends - 1] = 0
+    but_last = (np.bitwise_or.reduceat(classes, ends - lengths) & _ODD == 0) & (lengths > 1)
+    return Shapes(
+        kinds, held & _ODD == 0, but_last, held & _UPPER > 0, held & _LOWER > 0, lengths, last
+    )

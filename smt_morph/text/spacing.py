@@ -10,7 +10,8 @@ import numpy as np
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.support.ragged import offsets_of, places_in_rows
 from smt_morph.support.storage import stored
-from smt_morph.text.document import Provenance, distinct, joined
+from smt_morph.text.document import Provenance, distinct
+from smt_morph.text.joining import joined
 from smt_morph.text.scripts import WIDE_MARK, compiled
 from smt_morph.text.shapes import MARK, NUMBER, UNSPACED, chosen_words, kinds_of, marks_matching
 from smt_morph.text.tokens import GLUED, SPACED
@@ -73,15 +74,16 @@ class Spacing:
         self, text: Corpus, provenance: Provenance | None, source: Spacer, fixed: dict[int, int]
     ) -> list[str]:
         pairs, numbers = _neighbours(text)
-        gaps, sure = self._between(pairs)[numbers].T
+        ours = self._between(pairs)
+        gaps, sure = ours[:, 0][numbers], ours[:, 1][numbers]
         if self.endings or self.beginnings:
             leaning = self._clitics(text)
             gaps[leaning], sure[leaning] = GLUED, USUAL
         if provenance:
-            theirs = (source if isinstance(source, Spacing) else Spacing())._between(pairs)[numbers]
+            theirs = (source if isinstance(source, Spacing) else Spacing())._between(pairs)
             # Only a known difference between the two languages overrules the source's spacing.
-            differs = (sure == LEARNT) & (theirs[:, 1] != GUESSED) & (theirs[:, 0] != gaps)
-            _follow_source(text, provenance, gaps, sure == GUESSED, differs)
+            differs = (ours[:, 1] == LEARNT) & (theirs[:, 1] != GUESSED) & (theirs != ours)[:, 0]
+            _follow_source(text, provenance, gaps, sure == GUESSED, differs[numbers])
         gaps[list(fixed)] = list(fixed.values())
         return joined(text, gaps)
 
@@ -159,7 +161,8 @@ def _follow_source(
     source, right = provenance.source, provenance.same
     left = np.roll(right, 1)
     is_mark = (kinds_of(text.vocabulary) == MARK)[text.tokens]
-    inside = np.append(places_in_rows(source.words.offsets) > 0, False)
+    inside = np.ones(len(source.gaps) + 1, np.bool_)
+    inside[source.words.offsets] = False
     after_mark = np.roll(is_mark, 1)
     for same, own, other, step in ((left, after_mark, is_mark, 1), (right, is_mark, after_mark, 0)):
         places = np.flatnonzero(unsure & own & (same >= 0))

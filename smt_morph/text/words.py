@@ -1,11 +1,10 @@
 """Words by Unicode's rules (UAX #29), with the further letters that an orthography has."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, count
+from itertools import count
 
 import numpy as np
 
@@ -54,20 +53,28 @@ class WordSplitter:
         return "".join(sorted(marks - set(HYPHENS)))
 
     def split(self, chunks: Corpus) -> Corpus:
-        plain = shapes_of(chunks.vocabulary).plain
-        parts = list(map(self.split_chunk, chosen_words(chunks.vocabulary, ~plain)))
-        numbers: dict[str, int] = defaultdict(count(int(plain.sum())).__next__)
-        numbers.update(zip(chosen_words(chunks.vocabulary, plain), count()))
-        lengths = np.ones(len(plain), np.int64)
-        lengths[~plain] = list(map(len, parts))
-        tokens, alone = np.empty(lengths.sum(), np.int32), np.repeat(plain, lengths)
-        tokens[alone] = np.arange(plain.sum())
-        tokens[~alone] = list(map(numbers.__getitem__, chain.from_iterable(parts)))
-        return Corpus(Vocabulary.of(numbers), tokens, offsets_of(lengths)).select(chunks.tokens)
+        """Most chunks are a plain word, perhaps with a stop, and need no pattern."""
+        vocabulary, shapes = chunks.vocabulary, shapes_of(chunks.vocabulary)
+        stops = [ord(stop) for stop in ".,;:?!)" if stop not in self.final]
+        stopped = shapes.plain_but_last & np.isin(shapes.last, stops)
+        if self._beginnings:
+            words = "\n".join(chosen_words(vocabulary, stopped)).lower().split()
+            stopped[stopped] = [word not in self._beginnings for word in words]
+        other = ~(shapes.plain | stopped)
+        parts = list(map(self.split_chunk, chosen_words(vocabulary, other)))
+        lengths = 1 + stopped.astype(np.int64)
+        lengths[other] = list(map(len, parts))
+        offsets, tokens = offsets_of(lengths), np.empty(lengths.sum(), np.int32)
+        plain, starts = chosen_words(vocabulary, shapes.plain), offsets[:-1]
+        numbers: dict[str, int] = defaultdict(count(len(plain)).__next__, zip(plain, count()))
+        tokens[starts[shapes.plain]] = np.arange(len(plain))
+        words = chosen_words(vocabulary, stopped)
+        tokens[starts[stopped]] = [numbers[word[:-1]] for word in words]
+        tokens[starts[stopped] + 1] = [numbers[word[-1]] for word in words]
+        tokens[np.repeat(other, lengths)] = [numbers[token] for part in parts for token in part]
+        return Corpus(Vocabulary.of(numbers), tokens, offsets).select(chunks.tokens)
 
     def split_chunk(self, chunk: str) -> list[str]:
-        if self._is_word_and_stop(chunk):
-            return [chunk] if self._beginnings.get(chunk.lower()) else [chunk[:-1], chunk[-1]]
         if chunk[0] == WHOLE:
             return [chunk]
         pieces = self._pieces(chunk)
@@ -83,12 +90,6 @@ class WordSplitter:
     @cached_property
     def _normal_forms(self) -> dict[int, int | None]:
         return str.maketrans(APOSTROPHES, self.apostrophe * len(APOSTROPHES), _INVISIBLE)
-
-    @cached_property
-    def _is_word_and_stop(self) -> Callable[[str], object]:
-        """A quick test, for scripts before Thai, that most chunks with a mark pass."""
-        stops = "".join(stop for stop in ".,;:?!)" if stop not in self.final)
-        return re.compile(rf"[^\W\d_\u0e00-\U0010ffff]+{any_of(stops)}").fullmatch
 
     @cached_property
     def _pieces(self) -> Callable[[str], list[str]]:
