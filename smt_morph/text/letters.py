@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from smt_morph.text.protected import lines_with
+from smt_morph.text.scanning import lines_with
 from smt_morph.text.scripts import APOSTROPHES, EXTENDER, HYPHENS, LETTER, any_of, compiled
 from smt_morph.text.words import WordSplitter
 
@@ -111,7 +111,7 @@ def _hyphens_belong_to_words(lines: Sequence[str]) -> bool:
 
 def _with_apostrophes(lines: Sequence[str]) -> str:
     """The lines that have any, as one text."""
-    return "\n".join(lines[number] for number in lines_with(APOSTROPHES, lines))
+    return "\n".join(lines[number] for number in lines_with(lines, APOSTROPHES))
 
 
 def _all_forms(marks: str) -> str:

@@ -1,7 +1,6 @@
 """Spans that pass whole and untranslated: addresses, numbers, markup and placeholders."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,8 +8,8 @@ import numpy as np
 import regex
 
 from smt_morph.corpus.text import Vocabulary
-from smt_morph.support.ragged import offsets_of
 from smt_morph.support.storage import stored
+from smt_morph.text.scanning import lines_with, spaced_digits
 from smt_morph.text.scripts import UNSPACED_LETTER, WIDE_MARK, compiled
 from smt_morph.text.shapes import NUMBER, matching, shapes_of
 
@@ -37,7 +36,7 @@ _SPANS = (
     ("", rf"\d(?<![\w.,:/-].)\d{{0,2}}(?:[{_GROUPING}]\d{{3}})+(?:[.,]\d+)?(?![\w:/-]|[.,]\d)"),
 )
 """What a line must hold to have such a span, and the span. An earlier one hides a later one."""
-_SIGNS = [*map(re.escape, "/@#<&{%"), *(rf"{space}\d\d\d" for space in _GROUPING)]
+_SIGNS = "/@#<&{%" + _GROUPING[1:]
 _TOKENS = compiled(
     r"\p{Sc}?\d+(?:\W\d+)*|www\..+|[a-z\d.-]+\.(?:com|org|net|edu|gov|int|info)(?:\.[a-z]{2})?"
     r"|[a-z\d-]{4,}\.[a-z]{2}"
@@ -60,7 +59,7 @@ class ProtectedSpans:
 
     def find(self, lines: Sequence[str]) -> dict[int, list[tuple[int, int]]]:
         """By line: the spans that a word splitter might cut, in order. None holds a tab."""
-        numbers = range(len(lines)) if self.patterns else lines_with(_SIGNS, lines)
+        numbers = range(len(lines)) if self.patterns else lines_with(lines, _SIGNS, spaced_digits)
         return {number: spans for number in numbers if (spans := self._find(lines[number]))}
 
     def _find(self, line: str) -> list[tuple[int, int]]:
@@ -78,13 +77,3 @@ class ProtectedSpans:
         shapes = shapes_of(tokens)
         among = shapes.kinds == NUMBER if "." in self.letters else ~shapes.plain
         return matching(_TOKENS, tokens, among)
-
-
-def lines_with(patterns: Iterable[str], lines: Sequence[str]) -> list[int]:
-    """The numbers of the lines that match. It is quick for patterns that start with a literal."""
-    text = "\n".join(lines)
-    places = [found.start() for pattern in patterns for found in re.finditer(pattern, text)]
-    if not places:
-        return []
-    starts = offsets_of([len(line) + 1 for line in lines])
-    return np.unique(np.searchsorted(starts, places, "right") - 1).tolist()

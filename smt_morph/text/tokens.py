@@ -9,7 +9,8 @@ import numpy as np
 from smt_morph.corpus.text import Corpus, Vocabulary
 from smt_morph.corpus.words import UNICODE_SPACES, number_words
 from smt_morph.support.ragged import offsets_of
-from smt_morph.text.protected import ProtectedSpans, lines_with
+from smt_morph.text.protected import ProtectedSpans
+from smt_morph.text.scanning import lines_with, spare_spaces
 
 GAPS = ("", " ", "\xa0", "\u202f", "\u2009", "\u3000")
 """What may stand between the tokens of a sentence. Any other white space counts as a space."""
@@ -72,12 +73,8 @@ def cut_lines(lines: Sequence[str], splitter: Splitter, spans: ProtectedSpans | 
 def cut_chunks(lines: Sequence[str], protected: ProtectedSpans | None) -> Tokens:
     """Lines cut at white space, and around protected spans."""
     lines, ends = [line.replace("\n", " ") for line in lines], [""] * len(lines)
-    spans, joined = protected.find(lines) if protected else {}, "".join(lines)
-    uneven = {
-        *spans,
-        *lines_with([space for space in ("  ", *_ODD_SPACES) if space in joined], lines),
-    }
-    uneven.update(n for n, line in enumerate(lines) if line.strip(" ") != line)
+    spans = protected.find(lines) if protected else {}
+    uneven = {*spans, *lines_with(lines, _ODD_SPACES, spare_spaces)}
     # Most lines have single spaces and no span. In the others, a number stands in for each span.
     spaces: dict[int, list[str]] = {}
     stand_ins: dict[str, str] = {}

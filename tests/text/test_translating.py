@@ -2,6 +2,8 @@
 
 import itertools
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -182,3 +184,17 @@ def test_nbest_lists_never_replace_the_input(saved, tmp_path):
 def test_a_translator_has_a_short_repr_and_named_weights(system):
     assert repr(system).startswith("<Translator es→en, ")
     assert system.named_weights == system.model.by_group(system.weights)
+
+
+def test_nbest_lists_spare_standard_input_and_are_added_to_a_log(saved, tmp_path):
+    text, log = tmp_path / "in.es", tmp_path / "log"
+    text.write_text("casa\n")
+    log.write_text("earlier\n")
+    command = [sys.executable, "-m", "smt_morph", "translate", saved, "--nbest", "1"]
+    for place, status in ((text, 2), ("/dev/stderr", 0)):
+        with text.open() as given, log.open("a") as errors:
+            done = subprocess.run([*command, place], stdin=given, stderr=errors, stdout=errors)
+        assert done.returncode == status
+    assert text.read_text() == "casa\n"
+    assert log.read_text().startswith("earlier\n")
+    assert "0 ||| house ||| " in log.read_text()
