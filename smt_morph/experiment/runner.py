@@ -22,7 +22,7 @@ from smt_morph.support.settings import Settings, find_definition, parse_toml
 from smt_morph.workflow.cluster import DaskWorkers, SlurmSettings
 from smt_morph.workflow.nodes import Graph
 from smt_morph.workflow.outcome import Outcome
-from smt_morph.workflow.store import DamagedStage, Store, StoreError
+from smt_morph.workflow.store import DamagedStage, Store, StoreError, close_results
 from smt_morph.workflow.workers import LocalWorkers, Workers
 
 Experiment = str | Path | Mapping[str, Any]
@@ -97,6 +97,8 @@ def run_plan(plan: Plan, request: Request, store: Store, workers: Workers) -> ru
             log.warning("%s is damaged; making it again", store.folder / key)
             mended.add(key)
             store.discard(key)
+        finally:
+            close_results()
 
 
 def preview(

@@ -184,6 +184,12 @@ _in_use: dict[Entry, Any] = {}
 _in_use_lock = Lock()
 
 
+def close_results() -> None:
+    """Let go of results that were kept for a stage which then proved to be stored, or failed."""
+    with _in_use_lock:
+        _in_use.clear()
+
+
 def _stamp(folder: Path) -> str:
     """A hash of the files' names, sizes and times."""
     files = sorted((file.name, file.stat()) for file in os.scandir(folder))
