@@ -141,7 +141,12 @@ def two_workers(out: Path, total: int) -> str:
 def killed_worker(out: Path, total: int) -> str:
     with dask_cluster(out) as (address, workers):
         process = start(command(out, "--scheduler", address))
-        wait_until(lambda: len(stages(out)) > total // 3 and len([*out.glob("stages/.smt-morph/drafts/*.lock")]) == 2)
+        wait_until(
+            lambda: (
+                len(stages(out)) > total // 3
+                and len([*out.glob("stages/.smt-morph/drafts/*.lock")]) == 2
+            )
+        )
         workers[0].kill()
         finish(process)
     return "a worker killed in the middle of a stage"

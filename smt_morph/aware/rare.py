@@ -75,13 +75,10 @@ class RareWords:
     def phrases(self, sentences: Corpus, model: Model, jobs: int | None) -> PhraseTable | None:
         """A supplement to the model's table for these sentences."""
         table = model.table
-        words = list(filter(WordMarks(self.marks).spells, sentences.compact().vocabulary.words))
-        counts = dict(zip(words, self.counts[table.source_vocabulary.ids(words)].tolist()))
-        rare = {w for w in words if counts[w] <= self.most or not len(find_entries(table, [w]))}
+        counts = self._counts(sentences.compact().vocabulary.words, table)
         found: dict[tuple[str, str], Scores] = defaultdict(dict)
-        for name, guesser in self.guessers.items():
-            served = [w for w in words if w in rare or counts[w] <= self.reach.get(name, 0)]
-            guessed = guesser.translate(served, jobs) if served else []
+        for name, served in self._served(counts, table).items():
+            guessed = self.guessers[name].translate(served, jobs)
             for word, guesses in groupby(guessed, key=lambda guess: guess.word):
                 for guess, support, confidence in _weigh(list(guesses)):
                     scores = found[word, guess.translation]
@@ -94,10 +91,27 @@ class RareWords:
             scores[NEW_WORDS] = sum(part not in known for part in translation.split())
         return self._as_table(found, model) if found else None
 
-    def origins(self, word: str, translation: str) -> list[GuessOrigin]:
-        """The guessers that can make `translation` of `word`, and how."""
-        found = (GuessOrigin(n, g.parts(word, translation)) for n, g in self.guessers.items())
+    def origins(self, word: str, translation: str, table: PhraseTable) -> list[GuessOrigin]:
+        """The guessers that make `translation` of `word`, and how."""
+        names = self._served(self._counts([word], table), table)
+        found = (GuessOrigin(name, self.guessers[name].parts(word, translation)) for name in names)
         return [origin for origin in found if origin.parts]
+
+    def _counts(self, words: list[str], table: PhraseTable) -> dict[str, int]:
+        """In the training text, of those that are spelt."""
+        spelt = list(filter(WordMarks(self.marks).spells, words))
+        return dict(zip(spelt, self.counts[table.source_vocabulary.ids(spelt)].tolist()))
+
+    def _served(self, counts: dict[str, int], table: PhraseTable) -> dict[str, list[str]]:
+        """The words that each guesser is asked about, if there are any."""
+        rare = {w for w in counts if counts[w] <= self.most or not len(find_entries(table, [w]))}
+        served = {
+            name: [
+                word for word in counts if word in rare or counts[word] <= self.reach.get(name, 0)
+            ]
+            for name in self.guessers
+        }
+        return {name: words for name, words in served.items() if words}
 
     def _as_table(self, found: dict[tuple[str, str], Scores], model: Model) -> PhraseTable:
         words, translations = zip(*found)

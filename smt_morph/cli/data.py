@@ -30,7 +30,9 @@ class SharedData(StrEnum):
 
 
 def _set(about: str) -> Any:
-    return typer.Option(metavar="SOURCE TARGET", help=f"{about} Name a table twice.", show_default=False)
+    return typer.Option(
+        metavar="SOURCE TARGET", help=f"{about} Name a table twice.", show_default=False
+    )
 
 
 @app.command()

@@ -73,5 +73,7 @@ def _explain_document(
 
 def _origins(translator: Translator, source: list[str], target: list[str]) -> list[dict[str, Any]]:
     assert translator.rare_words
-    found = translator.rare_words.origins(" ".join(source), " ".join(target))
+    found = translator.rare_words.origins(
+        " ".join(source), " ".join(target), translator.model.table
+    )
     return [{"guesser": origin.guesser, "parts": list(map(list, origin.parts))} for origin in found]

@@ -7,7 +7,7 @@ const GUESSERS = {
   letters: "letter by letter",
   neighbours: "from a known word that is spelt much like it",
   relatives: "from words that share its stem or its beginning",
-  loans: "as a loan with a suffix",
+  loans: "as a loan",
 };
 
 const explainedPhrases = (phrases) => phrases.map((phrase) => ({ ...phrase, source_start: phrase.start, copied: phrase.kind === "copied", guessed: phrase.kind === "guessed" }));
