@@ -4,6 +4,8 @@ Each sentence's translations are weighed by the softmax of their model scores. T
 smooth, so unlike MERT it cannot leap to weights that the lists say nothing about.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from smt_morph.evaluate.bleu import BLEU_ORDER, LENGTH, MATCHES, REFERENCE_LENGTH, TOTALS
@@ -34,6 +36,7 @@ def maximise_expected_score(
     from scipy.optimize import minimize  # slow to import
 
     caution = FIRST_CAUTION * CAUTION_DECAY ** (round_number - 1)
+    pool = replace(pool, objective=pool.objective.within_reach(pool.sums(pool.best(weights))))
 
     def with_values(values: np.ndarray) -> np.ndarray:
         changed = weights.copy()

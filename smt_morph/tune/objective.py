@@ -17,6 +17,7 @@ LETTERS, REFERENCE_LETTERS, REFERENCE_WORDS = -3, -2, -1
 LENGTH_SLACK = 0.02
 STRAYING = 500.0
 """Points for the square of the log ratio beyond the slack: 0.05 for 1% more, and 1.2 for 5%."""
+LENGTH_STEP = 0.05
 STEP = 1e-4
 """Of a numerical derivative, as a share of each sum."""
 
@@ -52,6 +53,17 @@ class Objective(NamedTuple):
             return metric.sign * self.metric_score(sums)
         strayed = np.maximum(np.abs(np.log(_letter_ratio(sums))) - self.length_slack, 0)
         return metric.sign * self.metric_score(sums) - STRAYING * strayed**2
+
+    def within_reach(self, sums: np.ndarray) -> "Objective":
+        """The same, but asking for only one step from the length of `sums` towards the right one.
+
+        Lists hold little variety in length. Asked for more, an optimiser goes on until it picks the
+        longest of each, with weights that make the decoder write several times too much.
+        """
+        if self.is_bleu:
+            return self
+        strayed = abs(float(np.log(_letter_ratio(sums))))
+        return self._replace(length_slack=max(self.length_slack, strayed - LENGTH_STEP))
 
     def tangent(self, sums: np.ndarray) -> tuple[float, np.ndarray]:
         """The score at `sums`, and its slope in each of them. A sum of 0 stays so, and has none."""

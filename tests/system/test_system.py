@@ -171,9 +171,9 @@ def test_a_morph_aware_system_translates_words_that_it_never_saw(files):
 
 
 @pytest.mark.parametrize("kept", ["pooling", "backoff", "neighbours"])
-def test_a_morph_aware_system_works_with_its_other_levers_off(files, kept):
-    levers = {name: name == kept for name, on in AwareSettings().model_dump().items() if on is True}
-    settings = {"units": "morph-aware", "aware": levers, "tuning": {"rounds": 1}}
+def test_a_morph_aware_system_works_with_its_other_parts_off(files, kept):
+    parts = {name: name == kept for name, on in AwareSettings().model_dump().items() if on is True}
+    settings = {"units": "morph-aware", "aware": parts, "tuning": {"rounds": 1}}
     system = train(*files, SystemSettings.parse(settings))
     source, reference = (Corpus.from_lines(sample(f"train.{code}", 50)) for code in ("sv", "fi"))
     assert bleu(system.translate_corpus(source).words, reference) > 50
