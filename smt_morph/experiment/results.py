@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from smt_morph.corpus.lines import read_lines
-from smt_morph.corpus.text import Corpus, read_corpus
 from smt_morph.decode.translations import Translations
 from smt_morph.evaluate.metrics import Statistics
 from smt_morph.experiment.format1 import upgrade_translation
@@ -138,9 +137,6 @@ class Run:
 
     def system_path(self, system: str, source: str, target: str) -> Path:
         return self.folder / "systems" / system / f"{source}-{target}"
-
-    def test_text(self, language: str) -> Corpus:
-        return read_corpus(self.test_path(language))
 
     def source(self, source: str, target: str) -> list[str]:
         return list(read_lines(self._test_files(source, target)[0]))

@@ -119,6 +119,12 @@ def test_any_metric_is_tuned_on_with_the_length_held(key, method, monkeypatch):
     assert after.length_ratios["letters"] == pytest.approx(1, abs=0.08)
 
 
+@pytest.mark.parametrize(("letters", "slack"), [(70, 0.307), (130, 0.212), (96, 0.02)])
+def test_one_round_asks_for_only_a_step_in_length(letters, slack):
+    sums = np.array([letters * 1000, 100_000, 20_000])
+    assert Objective("chrf++").within_reach(sums).length_slack == pytest.approx(slack, abs=1e-3)
+
+
 def test_chrf_pads_if_the_length_is_not_held():
     pool, scored = written_lists(Objective("chrf++", length_slack=10))
     assert scored(fit_weights(pool, np.array([-0.3, 0.0, 1.0]))).length_ratios["letters"] > 1.15
