@@ -84,7 +84,7 @@ class DataPlan:
     def check(self) -> Stage[DataCheck]:
         """What there is to say of the data. It fails if a held-out set's sides are swapped."""
         first, second = _by_name(self.source, self.target)
-        sets = {"dev": [first.dev, second.dev]}
+        sets: dict[str, Any] = {"dev": [first.dev, second.dev]}
         for name, texts in self.tests.items():
             words = [
                 stage(f"reading {name}.{side.language}", prepare_words, side.preparation, t, None)

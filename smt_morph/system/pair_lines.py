@@ -117,5 +117,5 @@ def read_extra(
         pairs = replace(pairs, origins=[options["name"]] * len(pairs))
     machine_made = options["machine_made"] or (columns[0] if options["languages"] else None)
     pairs = pairs if tuple(columns) == tuple(languages) else pairs.reversed()
-    about = {"name": options["name"] or file_name, "kind": kind or "text"}
-    return replace(PairLines.of(pairs), **about, machine_made=machine_made)
+    name, kind = options["name"] or file_name, kind or "text"
+    return replace(PairLines.of(pairs), name=name, kind=kind, machine_made=machine_made)

@@ -1,7 +1,7 @@
 """Gathering all of a pair's text by origin. Nothing here depends on the direction."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -169,7 +169,7 @@ def _is_swapped(pairs: Pairs, main: Pairs) -> bool:
     return len(first & only_second) + len(second & only_first) > 2 * straight
 
 
-def _by_origin(pairs: Pairs, kinds: tuple[str, str]) -> Iterable[_Origin]:
+def _by_origin(pairs: Pairs, kinds: tuple[str, str]) -> list[_Origin]:
     return [_Origin(name, kinds, p) for name, p in pairs.by_origin().items()]
 
 

@@ -47,7 +47,9 @@ def plan_text(data: DataPlan, settings: SystemSettings) -> TextPlan:
     name = f"{settings.units} {source.language}-{target.language}"
     source_units = _plan_units(source, settings, settings.segments_source)
     target_units = _plan_units(target, settings, settings.segments_target)
-    origins = target.origins and stage(f"origins {name}", origins_of_pairs, target.origins, rows)
+    origins = None
+    if target.origins:
+        origins = stage(f"origins {name}", origins_of_pairs, target.origins, rows)
     return TextPlan(
         name,
         source_units,
