@@ -13,7 +13,7 @@ from smt_morph.aware.analyses import AnalysedWords
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
 from smt_morph.morphs.units import read_labels
-from smt_morph.phrases.sides import linked_sides
+from smt_morph.phrases.sides import link_positions
 from smt_morph.support.ragged import offsets_of, row_of_items
 from smt_morph.support.storage import stored
 from smt_morph.text.spelling_rules import without_accents
@@ -73,7 +73,7 @@ def links_of_words(links: Alignment, words: Bitext, source: Corpus, target: Corp
     ):
         first_part = offsets_of(parts.lengths[text.tokens])
         ends.append(row_of_items(first_part)[first_part[text.offsets[pair]] + places])
-    return _alignment(words, *_distinct(ends[0], ends[1])[:2])
+    return _alignment(words, *distinct_pairs(ends[0], ends[1])[:2])
 
 
 @stored("link-votes")
@@ -87,11 +87,8 @@ class Votes(NamedTuple):
 
 
 def count_votes(words: Bitext, alignments: Sequence[Alignment]) -> Votes:
-    sides = [linked_sides(words, links)[0] for links in alignments]
-    sources, targets, counts = _distinct(
-        np.concatenate([row_of_items(side.first_link) for side in sides]),
-        np.concatenate([side.partner for side in sides]),
-    )
+    ends = zip(*(link_positions(words, links) for links in alignments))
+    sources, targets, counts = distinct_pairs(*map(np.concatenate, ends))
     return Votes(sources, targets, (counts / len(alignments)).astype(np.float32))
 
 
@@ -101,7 +98,8 @@ def majority_links(words: Bitext, votes: Votes) -> Alignment:
     return _alignment(words, votes.source[agreed], votes.target[agreed])
 
 
-def _distinct(sources: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, ...]:
+def distinct_pairs(sources: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The sources, targets and counts of the distinct pairs, in order."""
     keys, counts = np.unique(sources.astype(np.int64) << 32 | targets, return_counts=True)
     return (keys >> 32).astype(np.int32), keys.astype(np.int32), counts
 

@@ -8,6 +8,7 @@ import numpy as np
 from smt_morph.align.aligner import align
 from smt_morph.align.links import Alignment
 from smt_morph.aware.analyses import AnalysedWords
+from smt_morph.aware.consensus import distinct_pairs
 from smt_morph.aware.guesses import Guess, Parts, WordDecoder, WordMarks, traced_parts
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus
@@ -18,7 +19,7 @@ from smt_morph.morphs.units import Segmenter, read_labels, split_words
 from smt_morph.ngram.settings import NgramSettings
 from smt_morph.ngram.train import train_ngrams
 from smt_morph.phrases.settings import PhraseSettings
-from smt_morph.phrases.sides import linked_sides
+from smt_morph.phrases.sides import link_positions, linked_sides
 from smt_morph.phrases.train import train_phrases
 from smt_morph.support.hashing import bag_keys
 from smt_morph.support.ragged import row_of_items, spans
@@ -119,13 +120,11 @@ def linked_words(words: Bitext, links: Alignment) -> Bitext:
 
 def linked_pairs(words: Bitext, links: Alignment) -> Iterator[tuple[str, str, int]]:
     """Each distinct pair of a source word and a target word, with its number of links."""
-    pair = row_of_items(links.offsets)
-    sources = words.source.tokens[words.source.offsets[pair] + links.source].astype(np.int64)
-    targets = words.target.tokens[words.target.offsets[pair] + links.target]
-    linked, counts = np.unique(sources << 32 | targets, return_counts=True)
+    sources, targets = link_positions(words, links)
+    linked = distinct_pairs(words.source.tokens[sources], words.target.tokens[targets])
     spelt = words.source.vocabulary.words, words.target.vocabulary.words
-    for key, count in zip(linked.tolist(), counts.tolist()):
-        yield spelt[0][key >> 32], spelt[1][key & 0xFFFFFFFF], count
+    for source, target, count in zip(*(column.tolist() for column in linked)):
+        yield spelt[0][source], spelt[1][target], count
 
 
 def _bare(labels: Corpus) -> Corpus:

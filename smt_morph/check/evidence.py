@@ -9,7 +9,7 @@ from smt_morph.align.candidates import IndexedText, index_side
 from smt_morph.check.lexical import SHIFTS, explained
 from smt_morph.corpus.parallel import Bitext
 from smt_morph.corpus.text import Corpus, Vocabulary
-from smt_morph.support.ragged import offsets_of, spans
+from smt_morph.support.ragged import row_sums, spans
 
 STEM_LETTERS = 4
 MOST_PIECES = 200
@@ -28,7 +28,7 @@ class PairEvidence:
         spellings = normalize("NFC", words).split("\n")[: len(both.vocabulary)]
         self.source, self.target = _pieces(both, spellings, with_endings)
         sizes = np.fromiter(map(len, spellings), np.int64) + 1
-        letters = np.diff(offsets_of(sizes[both.tokens])[both.offsets]).reshape(2, -1) + 1.0
+        letters = row_sums(sizes[both.tokens], both.offsets).reshape(2, -1) + 1.0
         marks = [word * (not any(map(str.isalnum, word))) for word in spellings]
         last_words = np.append(-1, both.tokens)[both.offsets[1:]]
         endings = Vocabulary.numbering([*marks, ""])[1][last_words].reshape(2, -1)
@@ -85,7 +85,7 @@ def _length_features(letters: np.ndarray, origins: np.ndarray) -> list[np.ndarra
 def _known(text: IndexedText) -> np.ndarray:
     """For each line, about how many of its words stand often enough elsewhere to be learnt."""
     elsewhere = np.diff(text.word_offsets)[text.tokens] - 1
-    return np.diff(np.append(0, np.cumsum(elsewhere / (elsewhere + 5)))[text.offsets])
+    return row_sums(elsewhere / (elsewhere + 5), text.offsets)
 
 
 def _shifted(values: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from smt_morph.check.shifts import IN_PLACE, NOWHERE, shift_posteriors
 from smt_morph.corpus.parallel import Bitext, CleaningSettings, clean_pairs
 from smt_morph.corpus.text import Corpus
 from smt_morph.support.errors import InputError
-from smt_morph.support.ragged import offsets_of
+from smt_morph.support.ragged import row_sums
 from smt_morph.support.storage import stored
 
 LEAST_PAIRS = 50
@@ -113,7 +113,7 @@ def _threshold(doubts: np.ndarray) -> float:
 
 def _word_counts(text: Corpus) -> np.ndarray:
     is_word = np.array([any(map(str.isalnum, word)) for word in text.vocabulary.words], bool)
-    return np.diff(offsets_of(is_word[text.tokens])[text.offsets])
+    return row_sums(is_word[text.tokens], text.offsets)
 
 
 def kept_rows(screening: Screening) -> np.ndarray:

@@ -13,7 +13,7 @@ import numpy as np
 
 from smt_morph.morphs.labels import CATEGORIES, STM, Morph
 from smt_morph.support.jit import inline
-from smt_morph.support.ragged import offsets_of, spans
+from smt_morph.support.ragged import offsets_of, row_sums, spans
 from smt_morph.support.strings import code_points, running_hashes, text_of
 
 INSIDE = -1
@@ -132,7 +132,7 @@ def _cuts(
     if not whole_numbers:
         cuts[:] = FREE
     elif marks_as_letters:
-        has_letters = np.repeat(np.diff(offsets_of(in_word)[offsets]) > 0, lengths)
+        has_letters = np.repeat(row_sums(in_word, offsets) > 0, lengths)
         like_letter = has_letters & np.isin(kinds, list(b"PS")) & (letters < _FIRST_PICTOGRAPH)
         cuts[1:-1] |= like_letter[:-1] & like_letter[1:]
     cuts[hyphens] = cuts[hyphens + 1] = FORCED

@@ -19,10 +19,16 @@ class LinkedSide(NamedTuple):
     partner: np.ndarray  # int32 [links]: the position on the other side, ascending for each token
 
 
-def linked_sides(bitext: Bitext, alignment: Alignment) -> tuple[LinkedSide, LinkedSide]:
+def link_positions(bitext: Bitext, alignment: Alignment) -> tuple[np.ndarray, np.ndarray]:
+    """The two ends of each link, counted from the start of the corpus."""
     links = np.diff(alignment.offsets)
     source = alignment.source + np.repeat(bitext.source.offsets[:-1].astype(np.int32), links)
     target = alignment.target + np.repeat(bitext.target.offsets[:-1].astype(np.int32), links)
+    return source, target
+
+
+def linked_sides(bitext: Bitext, alignment: Alignment) -> tuple[LinkedSide, LinkedSide]:
+    source, target = link_positions(bitext, alignment)
     by_target = np.argsort(target, kind="stable")
     return (
         _side(bitext.source, source, target),

@@ -27,6 +27,11 @@ def take_rows(offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.nda
     return spans(offsets[rows], offsets[rows + 1] - offsets[rows])
 
 
+def row_sums(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """For each row, the sum of its items' values."""
+    return np.diff(np.append(0, np.cumsum(values))[offsets])
+
+
 def row_of_items(offsets: np.ndarray) -> np.ndarray:
     """For each item, the number of its row."""
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))

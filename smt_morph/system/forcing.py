@@ -4,6 +4,7 @@ import numpy as np
 
 from smt_morph.corpus.text import Corpus
 from smt_morph.decode.constraints import Constraints, Forced
+from smt_morph.decode.settings import WINDOW
 from smt_morph.morphs.labels import Morph, word_labels
 from smt_morph.morphs.segmenter import Segmenter
 from smt_morph.morphs.units import word_places
@@ -12,16 +13,13 @@ from smt_morph.support.ragged import places_in_rows, row_of_items
 from smt_morph.text.document import Document
 from smt_morph.text.shapes import MARK
 
-LONGEST_SPAN = 62
-"""The most source tokens that the search can cover with one phrase."""
-
 
 def split_document(document: Document, segmenter: Segmenter) -> Corpus:
     """The document's words as morph labels. Long protected ones, such as addresses, stay whole."""
     words = document.words.vocabulary.words
     segmented = segmenter.segment(words)
     for word in np.unique(document.words.tokens[document.protected]).tolist():
-        if len(segmented[word]) > LONGEST_SPAN // 4:
+        if len(segmented[word]) > WINDOW // 4:
             segmented[word] = [Morph(words[word])]
     return document.words.rewrite(Corpus.from_sentences(map(word_labels, segmented)))
 
@@ -55,9 +53,9 @@ def constraints_of(
     labels = dict(zip(needed, _target_units(needed, target_morphs, target_segmenter)))
     forced = []
     for start, end, choices in sorted(spans):
-        if (length := int(lengths[start:end].sum())) > LONGEST_SPAN:
+        if (length := int(lengths[start:end].sum())) > WINDOW:
             term = " ".join(text.vocabulary.words[word] for word in text.tokens[start:end][:5])
-            raise InputError(f"the term '{term}...' is over the limit of {LONGEST_SPAN} tokens")
+            raise InputError(f"the term '{term}...' is over the limit of {WINDOW} tokens")
         targets = [[label for word in words for label in labels[word]] for words in choices]
         forced.append(Forced(int(rows[start]), int(starts[start]), starts[start] + length, targets))
     return Constraints(forced, [(int(rows[wall]), int(starts[wall])) for wall in walls])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smt_morph.corpus.text import Corpus, Vocabulary
-from smt_morph.support.ragged import offsets_of, places_in_rows, row_of_items, spans
+from smt_morph.support.ragged import places_in_rows, row_of_items, row_sums, spans
 from smt_morph.support.storage import stored
 from smt_morph.text.joining import joined
 from smt_morph.text.shapes import kinds_of
@@ -163,6 +163,6 @@ def _follow_equal_sentences(
     rows = row_of_items(words.offsets)
     alike = (source.lengths == words.lengths)[rows]
     own = np.where(alike, source.offsets[rows] + places_in_rows(words.offsets), 0)
-    differences = np.diff(offsets_of(~alike | (source.tokens[own] != wanted))[words.offsets])
+    differences = row_sums(~alike | (source.tokens[own] != wanted), words.offsets)
     equal = (differences == 0)[rows]
     place[equal] = own[equal]

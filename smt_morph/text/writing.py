@@ -3,7 +3,7 @@
 import numpy as np
 
 from smt_morph.corpus.text import Corpus
-from smt_morph.support.ragged import offsets_of
+from smt_morph.support.ragged import row_sums
 from smt_morph.text.capitals import Alphabet, starts_upper
 from smt_morph.text.document import Document, Provenance, with_tokens
 from smt_morph.text.preparation import Preparation, with_spaces
@@ -36,7 +36,7 @@ def _untouched(document: Document, translated: np.ndarray) -> np.ndarray:
     """The sentences in which no word was translated. They come back as they were."""
     changed = translated & (document.kinds < NUMBER) & ~document.protected
     changed[[term.start for term in document.terms]] = True
-    return np.flatnonzero(np.diff(offsets_of(changed)[document.words.offsets]) == 0)
+    return np.flatnonzero(row_sums(changed, document.words.offsets) == 0)
 
 
 def _spell_terms(

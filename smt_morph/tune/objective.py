@@ -11,6 +11,7 @@ import numpy as np
 from smt_morph.corpus.text import Corpus
 from smt_morph.evaluate.metrics import METRICS
 from smt_morph.evaluate.pairing import Pairing
+from smt_morph.support.ragged import row_sums
 from smt_morph.support.storage import stored
 
 LETTERS, REFERENCE_LETTERS, REFERENCE_WORDS = -3, -2, -1
@@ -83,4 +84,4 @@ def _letter_ratio(sums: np.ndarray) -> np.ndarray:
 
 def _letters(text: Corpus) -> np.ndarray:
     of_word = np.fromiter(map(len, text.vocabulary.words), np.int64)
-    return np.diff(np.append(0, np.cumsum(of_word[text.tokens]))[text.offsets])
+    return row_sums(of_word[text.tokens], text.offsets)

@@ -9,7 +9,7 @@ import numpy as np
 from smt_morph.corpus.europarl.beads import SPAN, Sentences, sure_beads
 from smt_morph.corpus.europarl.clues import find_clues, stems_of
 from smt_morph.corpus.text import Corpus
-from smt_morph.support.ragged import offsets_of
+from smt_morph.support.ragged import row_sums
 from smt_morph.support.threads import thread_map
 
 PASSES = 2
@@ -44,7 +44,7 @@ class _Side:
         text, labels, self.opens, bounds = proceedings
         self.sittings = [slice(*span) for span in pairwise(bounds.tolist())]
         lengths = np.fromiter(map(len, text.vocabulary.words), np.int64) + 1
-        self.letters = np.diff(offsets_of(lengths[text.tokens])[text.offsets])
+        self.letters = row_sums(lengths[text.tokens], text.offsets)
         in_turn = np.arange(2 * len(text)).reshape(2, len(text)).T.ravel()
         both = Corpus.concatenate([text, labels]).select(in_turn)
         self.stems = stems_of(Corpus(both.vocabulary, both.tokens, both.offsets[::2]))
